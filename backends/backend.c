@@ -1,0 +1,109 @@
+#include "backend.h"
+
+#include "base/error.h"
+
+#include <glib/gi18n.h>
+
+static const FwpOption elf_option = {
+    "elf",
+    FWP_OPTION_FILE,
+    "FILE[@OFFSET]",
+    N_("Firmware"),
+    N_("The ELF file, with an offset if it runs elsewhere than it was linked"),
+    FWP_OPTION_REPEATABLE,
+};
+static const FwpOption symbols_option = {
+    "symbols",
+    FWP_OPTION_FILE,
+    "MAP",
+    N_("Symbol map"),
+    N_("Symbols as nm or System.map text, where there is no ELF"),
+    FWP_OPTION_REPEATABLE | FWP_OPTION_ADVANCED,
+};
+static const FwpOption clock_option = {
+    "clock",
+    FWP_OPTION_FREQUENCY,
+    "HZ",
+    N_("Clock"),
+    N_("The clock that cycles or timestamps count, such as 48MHz"),
+};
+static const FwpOption source_map_option = {
+    "source-map",
+    FWP_OPTION_TEXT,
+    "OLD=NEW",
+    N_("Source map"),
+    N_("Look in the folder NEW for sources that were compiled in OLD"),
+    FWP_OPTION_REPEATABLE | FWP_OPTION_ADVANCED,
+};
+
+const FwpOption *const fwp_program_options[] = {
+    &elf_option, &symbols_option, &clock_option, &source_map_option, NULL,
+};
+
+const FwpOption fwp_option_duration = {
+    "duration",
+    FWP_OPTION_TIME,
+    "TIME",
+    N_("Duration"),
+    N_("Stop after this much of the target's time, such as 2s or 500ms"),
+};
+const FwpOption fwp_option_watch = {
+    "watch",
+    FWP_OPTION_TEXT,
+    "VARIABLE",
+    N_("Watch"),
+    N_("Record a variable, such as rpm, motor.pid.gain or buffer[3]"),
+    FWP_OPTION_REPEATABLE,
+};
+
+GPtrArray *fwp_backend_options(const FwpBackend *backend)
+{
+    GPtrArray *all = g_ptr_array_new();
+
+    for (const FwpOption *const *option = fwp_program_options; *option; option++)
+        g_ptr_array_add(all, (gpointer)*option);
+    for (const FwpOption *const *option = backend->options; *option; option++)
+        g_ptr_array_add(all, (gpointer)*option);
+    return all;
+}
+
+gboolean fwp_backend_set_option(const FwpBackend *backend, FwpOptions *options, const char *name,
+                                const char *value, GError **error)
+{
+    g_autoptr(GPtrArray) all = fwp_backend_options(backend);
+
+    for (guint i = 0; i < all->len; i++) {
+        const FwpOption *option = all->pdata[i];
+
+        if (g_str_equal(option->name, name))
+            return fwp_options_add(options, option, value, error);
+    }
+    return fwp_fail(error, FWP_ERROR_USAGE, _("%s has no option --%s"), backend->id, name);
+}
+
+gboolean fwp_run_advance(FwpRun *run, gint64 time, double fraction)
+{
+    if (run->observer.progress)
+        run->observer.progress(run->observer.data, fraction);
+    return fwp_sink_advance(run->sink, time) && !g_cancellable_is_cancelled(run->cancellable);
+}
+
+void fwp_run_console(FwpRun *run, const char *bytes, gsize size)
+{
+    if (run->observer.console)
+        run->observer.console(run->observer.data, bytes, size);
+}
+
+void fwp_run_warn(FwpRun *run, const char *topic, const char *format, ...)
+{
+    g_autofree char *key = g_strconcat("warning_", topic, NULL);
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    fwp_sink_set_fact(run->sink, key, message);
+    if (run->observer.warning)
+        run->observer.warning(run->observer.data, message);
+}

@@ -1,0 +1,9 @@
+/* Opens whatever the user names: a recording as it is, a trace file by importing it. */
+#pragma once
+
+#include "recorder.h"
+
+/* For a trace file, sets *@recorder to an import that the caller must run and free; for a
+ * recording, to NULL. @options are those of fwp_file_backend. */
+FwpRecording *fwp_input_open(const char *path, const FwpOptions *options, FwpRecorder **recorder,
+                             GError **error);

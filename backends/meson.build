@@ -1,0 +1,16 @@
+# No GTK here. Each folder lists its own sources and the libraries that only it uses.
+backends_private_deps = []
+backends_sources = files('backend.c', 'options.c')
+
+subdir('decode')
+subdir('file')
+subdir('sim')
+
+backends_lib = static_library('fwprof-backends', backends_sources,
+  dependencies: [model_dep, backends_private_deps],
+)
+backends_dep = declare_dependency(
+  link_with: backends_lib,
+  include_directories: '.',
+  dependencies: model_dep,
+)

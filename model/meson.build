@@ -1,0 +1,24 @@
+# No GTK here. Each folder lists its own sources and the libraries that only it uses.
+model_public_deps = [
+  dependency('gio-2.0', version: '>= 2.74'),
+  dependency('gio-unix-2.0'),
+  cc.find_library('m'),
+]
+model_private_deps = []
+model_sources = []
+
+subdir('base')
+subdir('program')
+subdir('store')
+subdir('tables')
+subdir('draw')
+subdir('export')
+
+model_lib = static_library('fwprof-model', model_sources,
+  dependencies: [model_public_deps, model_private_deps],
+)
+model_dep = declare_dependency(
+  link_with: model_lib,
+  include_directories: '.',
+  dependencies: model_public_deps,
+)

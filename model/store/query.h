@@ -1,0 +1,56 @@
+/* The three questions that views ask of a track. Their cost follows the answer, not the track, but
+ * they may wait for the disk, so keep them off the GTK thread. */
+#pragma once
+
+#include "store/snapshot.h"
+
+/* What a set of rows adds up to. */
+typedef struct {
+    FwpKey key;
+    gint64 count;    /* of the rows that start in the range */
+    gint64 measured; /* the part of @count that has a value: not unmeasured, not NaN */
+    union {
+        gint64 sum;      /* of their values */
+        double real_sum; /* the same on a variable's track */
+    };
+    gint64 clipped;  /* all rows' amounts, each cut to the share of its span inside the range */
+    gint64 min, max; /* over measured rows with a count of 1; min > max when there is none */
+    gint64 longest;  /* the largest span among those */
+} FwpTotal;
+
+/* Totals: an array of FwpTotal, one per key, in no order. @cut, if given, is set when an end of
+ * the range falls inside a row, and otherwise left alone. */
+GArray *fwp_track_totals(const FwpTrack *track, FwpRange range, gboolean *cut);
+
+typedef struct {
+    gint64 count;    /* of the rows that touch the pixel; 0 for an empty one */
+    double sum;      /* their amounts, shared out over their spans; readings are not shared */
+    gint64 min, max; /* of their values; min > max when none has one */
+    FwpKey key;      /* of the row with the longest span, or among equals the largest value */
+} FwpPixel;
+
+/* Envelope: fills @pixels, which split @range evenly. No row is ever dropped, but a run of rows
+ * narrower than a pixel counts wholly in the pixel where it starts. */
+void fwp_track_envelope(const FwpTrack *track, FwpRange range, FwpPixel *pixels, guint n_pixels);
+
+/* Rows, by their position in the track. */
+guint64 fwp_track_n_rows(const FwpTrack *track);
+/* The position of the first row that starts at or after @time. */
+guint64 fwp_track_find(const FwpTrack *track, gint64 time);
+/* Returns how many it read. */
+guint fwp_track_read(const FwpTrack *track, guint64 position, FwpRow *rows, guint n_rows);
+
+/* Rows of several tracks, merged by time and then by the order of @tracks. */
+typedef struct FwpRows FwpRows;
+
+typedef enum {
+    FWP_FORWARDS,  /* from the first row that starts at or after the time */
+    FWP_BACKWARDS, /* from the last row that starts before it */
+} FwpDirection;
+
+FwpRows *fwp_rows_new(const GPtrArray *tracks, gint64 time, FwpDirection direction);
+/* The next row, valid until the next call, or NULL at the end. */
+const FwpRow *fwp_rows_next(FwpRows *rows, const FwpTrack **track);
+void fwp_rows_free(FwpRows *rows);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpRows, fwp_rows_free)

@@ -1,0 +1,24 @@
+/* Reads a recording file, finished or still growing: live views and reopened ones both come here.
+ *
+ * A recording is used by one thread at a time; its snapshots by any. */
+#pragma once
+
+#include "store/snapshot.h"
+
+typedef struct FwpRecording FwpRecording;
+
+/* Whether a file that starts with @head is a recording. */
+gboolean fwp_recording_sniff(const guint8 *head, gsize size);
+
+/* The file stays open, so it may be renamed or deleted afterwards. */
+FwpRecording *fwp_recording_open(const char *path, GError **error);
+void fwp_recording_free(FwpRecording *recording);
+
+/* Everything up to the last good commit; it reads only what has been added since the last call.
+ * The caller owns the reference. */
+FwpSnapshot *fwp_recording_read(FwpRecording *recording, GError **error);
+
+/* Copies the file to @path, which is replaced only by a complete copy. */
+gboolean fwp_recording_save(FwpRecording *recording, const char *path, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpRecording, fwp_recording_free)

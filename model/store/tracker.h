@@ -1,0 +1,53 @@
+/* The stack tracker: turns calls, jumps, task switches and interrupts into frames, and into the
+ * calls, running and activations tracks. Every backend uses it, on the sink's thread.
+ *
+ * Each event takes the time at which it happens, and returns the frame that runs after it. */
+#pragma once
+
+#include "store/sink.h"
+
+#define FWP_TRACKER_MAX_DEPTH 256 /* deeper calls are counted under their ancestor at this depth   \
+                                   */
+
+typedef struct FwpTracker FwpTracker; /* belongs to its sink */
+typedef struct FwpCore FwpCore;       /* belongs to its tracker */
+
+typedef struct {
+    const FwpProgram *program; /* outlives the sink */
+    const char *unit;          /* of time; NULL when times only give the order */
+    /* After this many calls, each fwp_tracker_flush() keeps only the shortest, the longest and one
+     * bulk row per frame. 0 keeps every call. */
+    guint64 call_budget;
+} FwpTrackerConfig;
+
+FwpTracker *fwp_tracker_new(FwpSink *sink, const FwpTrackerConfig *config);
+/* Writes the calls gathered past the budget. Call it before fwp_sink_advance(). */
+void fwp_tracker_flush(FwpTracker *tracker);
+
+/* What a core runs is unknown until its first switch or interrupt. */
+FwpCore *fwp_tracker_core(FwpTracker *tracker, guint number);
+FwpKey fwp_core_frame(const FwpCore *core);
+FwpKey fwp_core_thread(const FwpCore *core);
+
+/* Makes @task the one under the interrupts. A task that was @pre_empted keeps its activation
+ * open; otherwise the switch ends it. */
+FwpKey fwp_core_switch_task(FwpCore *core, gint64 time, FwpKey task, gboolean pre_empted);
+FwpKey fwp_core_enter_interrupt(FwpCore *core, gint64 time, FwpKey interrupt);
+/* Ends @interrupt; any above it have lost their exits. An unmatched exit changes nothing. */
+FwpKey fwp_core_exit_interrupt(FwpCore *core, gint64 time, FwpKey interrupt);
+/* Says that @interrupt, or the task if 0, runs again: any above it have lost their exits. */
+FwpKey fwp_core_resume(FwpCore *core, gint64 time, FwpKey interrupt);
+/* Sleep is an idle thread that pre-empts the sleeper. An interrupt or a switch ends it too. */
+FwpKey fwp_core_sleep(FwpCore *core, gint64 time);
+FwpKey fwp_core_wake(FwpCore *core, gint64 time);
+/* Events were lost here, so nothing that is open gets a length. */
+void fwp_core_lose(FwpCore *core, gint64 time);
+
+/* For instruction traces. @stack_pointer is 0 when unknown. A thread's first function is a call
+ * with a @return_address of 0. */
+FwpKey fwp_core_call(FwpCore *core, gint64 time, guint64 target, guint64 return_address,
+                     guint64 stack_pointer);
+/* A branch that may leave its function: a return, a tail call or a longjmp. @from is the
+ * branch's own address. Direct branches within a function need not be told. */
+FwpKey fwp_core_jump(FwpCore *core, gint64 time, guint64 from, guint64 target,
+                     guint64 stack_pointer);

@@ -1,0 +1,22 @@
+/* For filling a table that nobody else can see yet. */
+#pragma once
+
+#include "tables/table.h"
+
+/* For a view that makes its own table to export, as the timeline does. */
+FwpTable *fwp_table_new(const FwpTableType *type);
+
+/* Adds a row of unknown cells; the setters fill the newest row. */
+void fwp_table_add_row(FwpTable *table, guint64 key, FwpFunctionId function);
+void fwp_table_set_integer(FwpTable *table, guint column, gint64 integer);
+void fwp_table_set_unsigned(FwpTable *table, guint column, guint64 integer);
+void fwp_table_set_real(FwpTable *table, guint column, double real);
+/* Copies @text; NULL leaves the cell unknown. */
+void fwp_table_set_text(FwpTable *table, guint column, const char *text);
+/* Unknown when @whole is 0. */
+void fwp_table_set_percent(FwpTable *table, guint column, gint64 part, gint64 whole);
+void fwp_table_set_time(FwpTable *table, guint column, const FwpSnapshot *snapshot, gint64 time);
+void fwp_table_set_reading(FwpTable *table, guint column, FwpEncoding encoding, gint64 reading);
+
+void fwp_table_set_quality(FwpTable *table, FwpQuality quality);
+void fwp_table_set_next_slice(FwpTable *table, FwpTablePosition next);

@@ -1,0 +1,23 @@
+test_env = environment({
+  'FWPROF_BUILD_FOLDER': meson.project_build_root(),
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+  'G_TEST_BUILDDIR': meson.current_build_dir(),
+  'G_SLICE': 'always-malloc',
+  'GIO_USE_VFS': 'local',
+  'LC_ALL': 'C.UTF-8',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+})
+# Every test is registered as test(NAME, PROGRAM, kwargs: test_defaults).
+test_defaults = {'env': test_env, 'protocol': 'tap', 'timeout': 600}
+benchmark_defaults = {'env': test_env, 'timeout': 1800, 'verbose': true}
+
+subdir('support')
+subdir('model')
+subdir('program')
+subdir('sim')
+subdir('file')
+subdir('draw')
+subdir('cli')
+if get_option('gui')
+  subdir('gui')
+endif

@@ -1,0 +1,5 @@
+support_dep = declare_dependency(
+  link_with: static_library('test-support', 'support.c', dependencies: model_dep),
+  include_directories: '.',
+  dependencies: model_dep,
+)

@@ -1,0 +1,16 @@
+/* The timeline: an overview, a ruler and the lanes of the view state's recording. */
+#pragma once
+
+#include "view-state.h"
+
+#include <gtk/gtk.h>
+
+#define FWP_TYPE_TIMELINE (fwp_timeline_get_type())
+G_DECLARE_FINAL_TYPE(FwpTimeline, fwp_timeline, FWP, TIMELINE, GtkWidget)
+
+GtkWidget *fwp_timeline_new(FwpViewState *state);
+
+/* Saves what the lanes show, over the time that is in view, as CSV. */
+void fwp_timeline_export_async(FwpTimeline *timeline, const char *path,
+                               GAsyncReadyCallback callback, gpointer data);
+gboolean fwp_timeline_export_finish(FwpTimeline *timeline, GAsyncResult *result, GError **error);
