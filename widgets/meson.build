@@ -1,0 +1,30 @@
+# Sees the model and GTK, never a backend. The API is pinned to Debian 12's, so that newer
+# libraries neither warn about it nor let anything newer slip in.
+toolkit_args = []
+foreach prefix, version : {'GDK': '4_8', 'ADW': '1_2', 'GTK_SOURCE': '5_6'}
+  toolkit_args += [
+    '-D@0@_VERSION_MIN_REQUIRED=@0@_VERSION_@1@'.format(prefix, version),
+    '-D@0@_VERSION_MAX_ALLOWED=@0@_VERSION_@1@'.format(prefix, version),
+  ]
+endforeach
+toolkit_dep = declare_dependency(
+  compile_args: toolkit_args,
+  dependencies: [
+    dependency('gtk4', version: '>= 4.8'),
+    dependency('libadwaita-1', version: '>= 1.2'),
+    dependency('gtksourceview-5', version: '>= 5.6'),
+  ],
+)
+
+widgets_sources = files(
+  'view-state.c',
+)
+
+widgets_lib = static_library('fwprof-widgets', widgets_sources,
+  dependencies: [model_dep, toolkit_dep],
+)
+widgets_dep = declare_dependency(
+  link_with: widgets_lib,
+  include_directories: '.',
+  dependencies: [model_dep, toolkit_dep],
+)

@@ -29,3 +29,10 @@ void fwp_view_state_set_core(FwpViewState *state, guint core);
 
 FwpFunctionId fwp_view_state_function(FwpViewState *state);
 void fwp_view_state_set_function(FwpViewState *state, FwpFunctionId function);
+
+/* Shows all threads and cores over the whole time again, as one step. */
+void fwp_view_state_clear_filter(FwpViewState *state);
+
+/* Each change of the filter or the function is a step. @steps is -1 for back and 1 for forward. */
+gboolean fwp_view_state_can_go(FwpViewState *state, int steps);
+void fwp_view_state_go(FwpViewState *state, int steps);
