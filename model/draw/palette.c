@@ -1,0 +1,54 @@
+#include "draw/palette.h"
+
+#define GREY 0x9a9ca3
+
+/* Their number is prime, so that aligned addresses reach them all. */
+static const guint32 series[] = {
+    0x3f83d6, 0xf0a03c, 0x2fa58d, 0xd9628a, 0x86c5ee, 0xd4622b, 0x8d6fd1,
+    0xd9c64f, 0x2a7f9e, 0xf2a3a0, 0x6aa84f, 0xb04f9f, 0x7fd3bd, 0xb07d48,
+    0x6470c4, 0xb7d174, 0xc44e52, 0xc4a7e7, 0x4db6d0,
+};
+
+static FwpColor from_hex(guint32 hex)
+{
+    return (FwpColor){(hex >> 16) / 255.0F, (hex >> 8 & 0xff) / 255.0F, (hex & 0xff) / 255.0F, 1};
+}
+
+FwpColor fwp_palette_series(guint64 number)
+{
+    return from_hex(series[number % G_N_ELEMENTS(series)]);
+}
+
+FwpColor fwp_palette_function(FwpFunctionId function)
+{
+    if (!function || fwp_function_id_is_state(function))
+        return from_hex(GREY);
+    return fwp_palette_series(function);
+}
+
+FwpColor fwp_palette_thread(const FwpSnapshot *snapshot, FwpKey thread)
+{
+    if (!thread || fwp_snapshot_thread(snapshot, thread)->kind == FWP_THREAD_IDLE)
+        return from_hex(GREY);
+    return fwp_palette_series(thread - 1);
+}
+
+FwpColor fwp_palette_warning(void)
+{
+    return from_hex(0xe0443e);
+}
+
+FwpColor fwp_color_fade(FwpColor color, double opacity)
+{
+    color.alpha *= opacity;
+    return color;
+}
+
+FwpColor fwp_color_text_on(FwpColor background)
+{
+    double luminance = 0.2126 * background.red * background.red +
+                       0.7152 * background.green * background.green +
+                       0.0722 * background.blue * background.blue;
+
+    return luminance > 0.27 ? (FwpColor){0, 0, 0, 0.87F} : (FwpColor){1, 1, 1, 1};
+}
