@@ -1,0 +1,1 @@
+backends_sources += files('file.c', 'itm-format.c', 'trace-file.c')

@@ -1,0 +1,262 @@
+#include "decode/itm-recorder.h"
+
+#include "decode/itm-clock.h"
+#include "decode/itm-watches.h"
+#include "decode/swo.h"
+#include "store/tracker.h"
+
+/* Packets that wait longer than this for their timestamp take the one before. */
+#define MAX_UNDATED 256
+
+struct FwpItmRecorder {
+    FwpSink *sink;
+    FwpItmConfig config;
+    FwpSwoDecoder *decoder;
+    FwpItmClock clock;
+    FwpItmPorts *ports;
+    FwpItmWatches *watches;
+    FwpSinkTrack *samples;
+
+    FwpCore *core;
+    FwpKey frame;
+    FwpKey threads[FWP_ITM_N_EXCEPTIONS];
+
+    gint64 counts[FWP_ITM_N_KINDS], n_delayed;
+    guint n_undated;
+    FwpItmPacket undated[MAX_UNDATED];
+};
+
+static void record_sample(FwpItmRecorder *recorder, gint64 time, FwpSiteKind kind, guint64 address)
+{
+    FwpSite site = {.kind = kind, .frame = recorder->frame, .address = address};
+
+    if (G_UNLIKELY(!recorder->samples)) {
+        FwpTrackInfo info = {
+            .kind = FWP_TRACK_EXECUTION,
+            .unit = FWP_UNIT_SAMPLES,
+            .quality = FWP_QUALITY_SAMPLED,
+            .core = recorder->config.core,
+        };
+
+        recorder->samples = fwp_sink_add_track(recorder->sink, &info);
+    }
+    fwp_sink_append(recorder->samples,
+                    (FwpRow){time, 0, fwp_sink_site(recorder->sink, &site), 1, 1});
+}
+
+static FwpKey find_handler(FwpItmRecorder *recorder, guint number)
+{
+    if (G_UNLIKELY(!recorder->threads[number])) {
+        g_autofree char *name = g_strdup_printf("Exception %u", number);
+
+        recorder->threads[number] =
+            fwp_sink_add_thread(recorder->sink, FWP_THREAD_INTERRUPT, number, name);
+    }
+    return recorder->threads[number];
+}
+
+/* Tasks do not show in the trace, so they are all one. */
+static FwpKey resume_thread_mode(FwpItmRecorder *recorder, gint64 time)
+{
+    FwpKey frame = fwp_core_resume(recorder->core, time, 0);
+
+    if (G_LIKELY(recorder->threads[0]))
+        return frame;
+    recorder->threads[0] =
+        fwp_sink_add_thread(recorder->sink, FWP_THREAD_TASK, FWP_NO_NUMBER, "Thread mode");
+    return fwp_core_switch_task(recorder->core, time, recorder->threads[0], FALSE);
+}
+
+static FwpKey follow_exception(FwpItmRecorder *recorder, gint64 time, const FwpItmPacket *packet)
+{
+    if (packet->value == 0)
+        return packet->id == FWP_ITM_EXIT ? recorder->frame : resume_thread_mode(recorder, time);
+
+    FwpKey handler = find_handler(recorder, packet->value);
+
+    if (packet->id == FWP_ITM_ENTER)
+        return fwp_core_enter_interrupt(recorder->core, time, handler);
+    if (packet->id == FWP_ITM_EXIT)
+        return fwp_core_exit_interrupt(recorder->core, time, handler);
+    return fwp_core_resume(recorder->core, time, handler);
+}
+
+static void record_loss(FwpItmRecorder *recorder, gint64 time, const char *reason, gint64 count)
+{
+    fwp_sink_add_loss(recorder->sink, recorder->config.core, time, 0, reason, count);
+    fwp_core_lose(recorder->core, time);
+}
+
+static inline void record(FwpItmRecorder *recorder, gint64 time, const FwpItmPacket *packet)
+{
+    switch (packet->kind) {
+    case FWP_ITM_PC_SAMPLE:
+        record_sample(recorder, time, FWP_SITE_SAMPLE, packet->value & ~1U);
+        break;
+    case FWP_ITM_SLEEP_SAMPLE:
+        record_sample(recorder, time, FWP_SITE_ASLEEP, 0);
+        break;
+    case FWP_ITM_HIDDEN_SAMPLE:
+        record_sample(recorder, time, FWP_SITE_UNKNOWN, 0);
+        break;
+    case FWP_ITM_EXCEPTION:
+        recorder->frame = follow_exception(recorder, time, packet);
+        break;
+    case FWP_ITM_SOFTWARE:
+        fwp_itm_ports_write(recorder->ports, time, fwp_core_thread(recorder->core), packet);
+        break;
+    case FWP_ITM_DATA_PC:
+    case FWP_ITM_DATA_MATCH:
+    case FWP_ITM_DATA_ADDRESS:
+    case FWP_ITM_DATA_READ:
+    case FWP_ITM_DATA_WRITE:
+        fwp_itm_watches_take(recorder->watches, time, recorder->frame, packet);
+        break;
+    case FWP_ITM_OVERFLOW:
+        fwp_itm_watches_flush(recorder->watches);
+        record_loss(recorder, time, "overflow", 1);
+        break;
+    case FWP_ITM_DAMAGE:
+        fwp_itm_watches_forget(recorder->watches);
+        record_loss(recorder, time, "damaged_bytes", (gint64)packet->value);
+        break;
+    default:
+        break;
+    }
+}
+
+static void record_undated(FwpItmRecorder *recorder)
+{
+    for (guint i = 0; i < recorder->n_undated; i++)
+        record(recorder, recorder->clock.now, &recorder->undated[i]);
+    recorder->n_undated = 0;
+}
+
+static inline gboolean is_timestamp(const FwpItmPacket *packet)
+{
+    return packet->kind >= FWP_ITM_LOCAL_TIME && packet->kind <= FWP_ITM_GLOBAL_TIME_HIGH;
+}
+
+/* A timestamp follows the packets that it dates. */
+static void take_packets(gpointer data, const FwpItmPacket *packets, gsize n_packets)
+{
+    FwpItmRecorder *recorder = data;
+
+    for (const FwpItmPacket *packet = packets; packet < packets + n_packets; packet++) {
+        recorder->counts[packet->kind] +=
+            packet->kind == FWP_ITM_DAMAGE ? (gint64)packet->value : 1;
+
+        if (is_timestamp(packet)) {
+            recorder->n_delayed += packet->kind == FWP_ITM_LOCAL_TIME && packet->id;
+            if (fwp_itm_clock_take(&recorder->clock, packet))
+                record_undated(recorder);
+        } else if (recorder->config.timestamps == FWP_ITM_UNTIMED) {
+            record(recorder, recorder->clock.now++, packet);
+        } else {
+            recorder->undated[recorder->n_undated++] = *packet;
+            if (recorder->n_undated == MAX_UNDATED)
+                record_undated(recorder);
+        }
+    }
+}
+
+static void publish_counts(FwpItmRecorder *recorder)
+{
+    static const struct {
+        const char *key;
+        FwpItmKind first, last;
+    } groups[] = {
+        {"packets_pc_sample", FWP_ITM_PC_SAMPLE, FWP_ITM_HIDDEN_SAMPLE},
+        {"packets_exception", FWP_ITM_EXCEPTION, FWP_ITM_EXCEPTION},
+        {"packets_software", FWP_ITM_SOFTWARE, FWP_ITM_SOFTWARE},
+        {"packets_data_trace", FWP_ITM_DATA_PC, FWP_ITM_DATA_WRITE},
+        {"packets_counter", FWP_ITM_COUNTER_WRAP, FWP_ITM_COUNTER_WRAP},
+        {"packets_timestamp", FWP_ITM_LOCAL_TIME, FWP_ITM_GLOBAL_TIME_HIGH},
+        {"packets_sync", FWP_ITM_SYNC, FWP_ITM_SYNC},
+        {"overflows", FWP_ITM_OVERFLOW, FWP_ITM_OVERFLOW},
+    };
+    FwpSink *sink = recorder->sink;
+    FwpSwoFrameCounts frames = fwp_swo_decoder_counts(recorder->decoder);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(groups); i++) {
+        gint64 count = 0;
+
+        for (guint kind = groups[i].first; kind <= groups[i].last; kind++)
+            count += recorder->counts[kind];
+        fwp_sink_set_count(sink, groups[i].key, count);
+    }
+    fwp_sink_set_count(sink, "bytes_skipped",
+                       recorder->counts[FWP_ITM_DAMAGE] + (gint64)frames.n_skipped);
+    if (recorder->config.timestamps == FWP_ITM_LOCAL_TIMESTAMPS)
+        fwp_sink_set_count(sink, "timestamps_delayed", recorder->n_delayed);
+    if (recorder->config.framing.is_framed) {
+        fwp_sink_set_count(sink, "tpiu_frames", (gint64)frames.n_frames);
+        fwp_sink_set_count(sink, "tpiu_realignments", (gint64)frames.n_realignments);
+        fwp_sink_set_count(sink, "tpiu_other_bytes", (gint64)frames.n_foreign);
+    }
+}
+
+static void publish_config(FwpSink *sink, const FwpItmConfig *config)
+{
+    static const char *const timestamps[] = {
+        [FWP_ITM_UNTIMED] = "none",
+        [FWP_ITM_LOCAL_TIMESTAMPS] = "local",
+        [FWP_ITM_GLOBAL_TIMESTAMPS] = "global",
+    };
+
+    fwp_sink_set_fact(sink, "timestamps", timestamps[config->timestamps]);
+    fwp_sink_set_fact(sink, "framing", config->framing.is_framed ? "tpiu" : "none");
+    if (config->framing.is_framed) {
+        fwp_sink_set_count(sink, "tpiu_id", config->framing.id);
+        fwp_sink_set_count(sink, "tpiu_offset", config->framing.offset);
+    }
+}
+
+FwpItmRecorder *fwp_itm_recorder_new(FwpSink *sink, const FwpItmConfig *config)
+{
+    FwpItmRecorder *recorder = g_new0(FwpItmRecorder, 1);
+    FwpTrackerConfig tracking = {
+        .program = config->program,
+        .unit = config->timestamps == FWP_ITM_UNTIMED ? NULL : FWP_UNIT_TICKS,
+    };
+
+    recorder->sink = sink;
+    recorder->config = *config;
+    recorder->decoder = fwp_swo_decoder_new(config->framing, take_packets, recorder);
+    recorder->clock = (FwpItmClock){config->timestamps, config->prescaler};
+    recorder->ports = fwp_itm_ports_new(sink, config->core, recorder->config.port_uses);
+    recorder->watches = fwp_itm_watches_new(sink, config->core, recorder->config.variables);
+    recorder->core = fwp_tracker_core(fwp_tracker_new(sink, &tracking), config->core);
+    publish_config(sink, config);
+    return recorder;
+}
+
+void fwp_itm_recorder_free(FwpItmRecorder *recorder)
+{
+    fwp_swo_decoder_free(recorder->decoder);
+    fwp_itm_ports_free(recorder->ports);
+    fwp_itm_watches_free(recorder->watches);
+    g_free(recorder);
+}
+
+gint64 fwp_itm_recorder_feed(FwpItmRecorder *recorder, const guint8 *bytes, gsize size)
+{
+    fwp_swo_decoder_feed(recorder->decoder, bytes, size);
+    publish_counts(recorder);
+    return recorder->clock.now;
+}
+
+gint64 fwp_itm_recorder_finish(FwpItmRecorder *recorder)
+{
+    fwp_swo_decoder_finish(recorder->decoder);
+    record_undated(recorder);
+    fwp_itm_watches_flush(recorder->watches);
+    fwp_itm_ports_finish(recorder->ports);
+    publish_counts(recorder);
+    return recorder->clock.now;
+}
+
+gint64 fwp_itm_recorder_count(const FwpItmRecorder *recorder, FwpItmKind kind)
+{
+    return recorder->counts[kind];
+}

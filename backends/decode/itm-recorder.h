@@ -1,0 +1,30 @@
+/* Records one core's SWO bytes, from a file or a live probe alike. Used on the sink's thread. */
+#pragma once
+
+#include "decode/itm-ports.h"
+#include "decode/swo-survey.h"
+
+typedef struct FwpItmRecorder FwpItmRecorder;
+
+typedef struct {
+    FwpSwoFraming framing;
+    FwpItmTimestamps timestamps; /* with none, time counts packets */
+    guint prescaler;             /* of local timestamps */
+    guint core;
+    const FwpProgram *program;
+    const FwpVariable *variables[FWP_ITM_N_COMPARATORS]; /* what each watches, or NULL */
+    guint8 port_uses[FWP_ITM_N_PORTS];                   /* FwpItmPortUse */
+} FwpItmConfig;
+
+/* Copies @config, but not what it points to. The caller sets the sink's clock. */
+FwpItmRecorder *fwp_itm_recorder_new(FwpSink *sink, const FwpItmConfig *config);
+void fwp_itm_recorder_free(FwpItmRecorder *recorder);
+
+/* These give the time to advance the sink to. */
+gint64 fwp_itm_recorder_feed(FwpItmRecorder *recorder, const guint8 *bytes, gsize size);
+gint64 fwp_itm_recorder_finish(FwpItmRecorder *recorder);
+
+/* The packets of @kind so far; for FWP_ITM_DAMAGE, the bytes. */
+gint64 fwp_itm_recorder_count(const FwpItmRecorder *recorder, FwpItmKind kind);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpItmRecorder, fwp_itm_recorder_free)

@@ -1,0 +1,128 @@
+#include "file/file.h"
+
+#include "base/error.h"
+#include "file/format.h"
+#include "file/itm-format.h"
+
+#include <glib/gi18n.h>
+
+const FwpFormat *const fwp_formats[] = {
+    &fwp_itm_format,
+    NULL,
+};
+
+static GStrv list_format_ids(void)
+{
+    g_autoptr(GStrvBuilder) ids = g_strv_builder_new();
+
+    for (const FwpFormat *const *format = fwp_formats; *format; format++)
+        g_strv_builder_add(ids, (*format)->id);
+    return g_strv_builder_end(ids);
+}
+
+const FwpOption fwp_option_input = {
+    "input", FWP_OPTION_FILE, "FILE", N_("Trace file"), N_("The file to read"),
+};
+static const FwpOption input_format_option = {
+    "input-format",
+    FWP_OPTION_CHOICE,
+    "ID",
+    N_("Format"),
+    N_("Read the input as this format, whatever it looks like"),
+    FWP_OPTION_ADVANCED,
+    list_format_ids,
+};
+
+static const FwpOption *const file_options[] = {&input_format_option, FWP_ITM_OPTIONS, NULL};
+
+/* What a file that is no trace is instead, and what to do about it; or NULL. */
+static const char *identify_other_file(const FwpTraceFile *file)
+{
+    static const char image[] = N_("is an image or a document, not a trace");
+    static const char archive[] = N_("is an archive; unpack it and open the trace inside");
+    static const struct {
+        const char *magic, *advice;
+    } others[] = {
+        {"\177ELF", N_("is a program, not a trace; run it with “fwprof record sim --elf”, or pass "
+                       "it as --elf beside a trace")},
+        {"\x89PNG", image},
+        {"\xFF\xD8\xFF", image},
+        {"GIF8", image},
+        {"BM", image},
+        {"%PDF", image},
+        {"PK\3\4", archive},
+        {"\3757zXZ", archive},
+        {"\x28\xB5\x2F\xFD", archive},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(others); i++) {
+        gsize length = strlen(others[i].magic);
+
+        if (file->head_size >= length && memcmp(file->head, others[i].magic, length) == 0)
+            return _(others[i].advice);
+    }
+    return NULL;
+}
+
+static const char *explain_refusal(const FwpTraceFile *file)
+{
+    if (file->is_folder)
+        return _("is a folder; name a trace file in it");
+    if (file->head[0] == 0 && memcmp(file->head, file->head + 1, file->head_size - 1) == 0)
+        return _("starts with nothing but zeros; check the trace pin and the baud rate");
+    if (g_utf8_validate_len((const char *)file->head, file->head_size, NULL))
+        return _("is text, not a trace in a known format; see “fwprof list formats”");
+    return _("is not a trace in a known format; check the capture's baud rate, or choose from "
+             "“fwprof list formats” with --input-format");
+}
+
+static const FwpFormat *recognise(const FwpTraceFile *file, const FwpOptions *options,
+                                  GError **error)
+{
+    const char *chosen = fwp_options_text(options, input_format_option.name);
+    const char *other = identify_other_file(file);
+    const FwpFormat *best = NULL;
+    FwpSniff to_beat = other ? FWP_SNIFF_MAYBE : FWP_SNIFF_NO;
+
+    for (const FwpFormat *const *format = fwp_formats; *format; format++) {
+        if (g_strcmp0(chosen, (*format)->id) == 0)
+            return *format;
+
+        FwpSniff verdict = chosen ? FWP_SNIFF_NO : (*format)->sniff(file, options);
+
+        if (verdict > to_beat) {
+            best = *format;
+            to_beat = verdict;
+        }
+    }
+    if (!best)
+        fwp_fail(error, FWP_ERROR_FAILED, "%s %s", file->path,
+                 other ? other : explain_refusal(file));
+    return best;
+}
+
+static gboolean import(FwpRun *run, GError **error)
+{
+    const char *path = fwp_options_text(run->options, fwp_option_input.name);
+
+    if (!path)
+        return fwp_fail(error, FWP_ERROR_USAGE, _("Name a trace file to read"));
+
+    g_autoptr(FwpTraceFile) file = fwp_trace_file_open(run, path, error);
+
+    if (!file)
+        return FALSE;
+    if (!file->is_folder && file->head_size == 0)
+        return fwp_fail(error, FWP_ERROR_FAILED, _("%s is empty; capture the trace again"), path);
+
+    const FwpFormat *format = recognise(file, run->options, error);
+
+    if (!format)
+        return FALSE;
+    fwp_sink_set_fact(run->sink, "format", format->id);
+    return format->read(file, run, error);
+}
+
+const FwpBackend fwp_file_backend = {
+    "file", N_("Trace file"), N_("Reads a trace that another tool captured"), file_options, import,
+};

@@ -1,0 +1,22 @@
+/* A trace format is a constant struct in a file of its own, and one line in file.c. */
+#pragma once
+
+#include "file/trace-file.h"
+
+typedef enum {
+    FWP_SNIFF_NO,
+    FWP_SNIFF_MAYBE, /* it reads well, but has no magic number to show */
+    FWP_SNIFF_CERTAIN,
+} FwpSniff;
+
+typedef struct {
+    const char *id;
+    const char *title, *summary; /* marked with N_() */
+    /* Judges by the head, which is empty only for a folder, and by the user's options. */
+    FwpSniff (*sniff)(const FwpTraceFile *file, const FwpOptions *options);
+    /* Blocks, as a backend's run does. The user may have chosen it for a file that it refused. */
+    gboolean (*read)(FwpTraceFile *file, FwpRun *run, GError **error);
+} FwpFormat;
+
+/* Of formats that are equally sure of a file, the first gets it. Ends with NULL. */
+extern const FwpFormat *const fwp_formats[];

@@ -1,0 +1,252 @@
+#include "file/itm-format.h"
+
+#include "base/error.h"
+#include "base/quantity.h"
+#include "decode/itm-recorder.h"
+#include "decode/tpiu.h"
+
+#include <glib/gi18n.h>
+
+#define PORT_1_BYTE_HEADER '\t'
+
+static GStrv list_prescalers(void)
+{
+    return g_strsplit("1 4 16 64", " ", -1);
+}
+
+static GStrv list_framings(void)
+{
+    return g_strsplit("none tpiu", " ", -1);
+}
+
+const FwpOption fwp_option_itm_prescaler = {
+    "itm-prescaler",
+    FWP_OPTION_CHOICE,
+    "N",
+    N_("Timestamp prescaler"),
+    N_("What the ITM divides the clock by for its local timestamps; 1 by default"),
+    FWP_OPTION_ADVANCED,
+    list_prescalers,
+};
+const FwpOption fwp_option_itm_watch = {
+    "itm-watch",
+    FWP_OPTION_TEXT,
+    "N=VARIABLE",
+    N_("Traced variable"),
+    N_("The variable that DWT comparator N watches, which gives its values a name and a type"),
+    FWP_OPTION_REPEATABLE | FWP_OPTION_ADVANCED,
+};
+const FwpOption fwp_option_itm_text = {
+    "itm-text",
+    FWP_OPTION_INTEGER,
+    "PORT",
+    N_("Text port"),
+    N_("Read this stimulus port as text, whatever it looks like"),
+    FWP_OPTION_REPEATABLE | FWP_OPTION_ADVANCED,
+};
+const FwpOption fwp_option_itm_values = {
+    "itm-values",
+    FWP_OPTION_INTEGER,
+    "PORT",
+    N_("Value port"),
+    N_("Read this stimulus port as numbers, whatever it looks like"),
+    FWP_OPTION_REPEATABLE | FWP_OPTION_ADVANCED,
+};
+const FwpOption fwp_option_itm_framing = {
+    "itm-framing",
+    FWP_OPTION_CHOICE,
+    "KIND",
+    N_("Framing"),
+    N_("Whether the ITM's bytes are in TPIU frames; found by default"),
+    FWP_OPTION_ADVANCED,
+    list_framings,
+};
+const FwpOption fwp_option_tpiu_id = {
+    "tpiu-id",
+    FWP_OPTION_INTEGER,
+    "ID",
+    N_("Trace id"),
+    N_("The ITM's id among the sources in TPIU frames; found by default"),
+    FWP_OPTION_ADVANCED,
+};
+const FwpOption fwp_option_tpiu_offset = {
+    "tpiu-offset",
+    FWP_OPTION_INTEGER,
+    "BYTES",
+    N_("First frame"),
+    N_("Where the first whole TPIU frame starts, 0 to 15; found by default"),
+    FWP_OPTION_ADVANCED,
+};
+
+static gboolean parse_in_range(const FwpOption *option, const char *text, guint least, guint most,
+                               int *number, GError **error)
+{
+    guint64 value = 0;
+
+    if (!text)
+        return TRUE;
+    if (!fwp_parse_integer(text, &value, NULL) || value < least || value > most)
+        return fwp_fail(error, FWP_ERROR_USAGE, _("--%s: “%s” is not a number from %u to %u"),
+                        option->name, text, least, most);
+    *number = (int)value;
+    return TRUE;
+}
+
+static gboolean parse_framing(const FwpOptions *options, FwpSwoFraming *framing, GError **error)
+{
+    const char *kind = fwp_options_text(options, fwp_option_itm_framing.name);
+    const char *id = fwp_options_text(options, fwp_option_tpiu_id.name);
+    const char *offset = fwp_options_text(options, fwp_option_tpiu_offset.name);
+
+    *framing = (FwpSwoFraming){id || offset ? TRUE : FWP_SWO_ANY, FWP_SWO_ANY, FWP_SWO_ANY};
+    if (kind)
+        framing->is_framed = g_str_equal(kind, "tpiu");
+    return parse_in_range(&fwp_option_tpiu_id, id, 1, FWP_TPIU_LAST_SOURCE, &framing->id, error) &&
+           parse_in_range(&fwp_option_tpiu_offset, offset, 0, FWP_TPIU_FRAME_SIZE - 1,
+                          &framing->offset, error);
+}
+
+static gboolean parse_ports(const FwpOptions *options, const FwpOption *option, FwpItmPortUse use,
+                            FwpItmConfig *config, GError **error)
+{
+    for (const char *const *text = fwp_options_list(options, option->name); *text; text++) {
+        int port = 0;
+
+        if (!parse_in_range(option, *text, 0, FWP_ITM_N_PORTS - 1, &port, error))
+            return FALSE;
+        config->port_uses[port] = use;
+    }
+    return TRUE;
+}
+
+/* @variables keeps what @config points to. */
+static gboolean parse_watches(FwpRun *run, FwpItmConfig *config, GPtrArray *variables,
+                              GError **error)
+{
+    const FwpOption *option = &fwp_option_itm_watch;
+
+    for (const char *const *text = fwp_options_list(run->options, option->name); *text; text++) {
+        g_auto(GStrv) parts = g_strsplit(*text, "=", 2);
+        int comparator = 0;
+
+        if (g_strv_length(parts) != 2)
+            return fwp_fail(error, FWP_ERROR_USAGE,
+                            _("--%s: give a comparator and a variable, such as 0=rpm"),
+                            option->name);
+        if (!parse_in_range(option, parts[0], 0, FWP_ITM_N_COMPARATORS - 1, &comparator, error))
+            return FALSE;
+
+        FwpVariable *variable = fwp_program_find_variable(run->program, parts[1], error);
+
+        if (!variable)
+            return FALSE;
+        g_ptr_array_add(variables, variable);
+        config->variables[comparator] = variable;
+        if (variable->size > sizeof(guint32))
+            return fwp_fail(error, FWP_ERROR_USAGE,
+                            _("--%s: %s is wider than the four bytes that the DWT traces"),
+                            option->name, variable->name);
+    }
+    return TRUE;
+}
+
+/* Text on port 1 is itself text, with a tab before each character. */
+static gboolean is_plain_text(const guint8 *bytes, gsize size)
+{
+    gboolean is_port_1 = size >= 4;
+
+    for (gsize i = 0; i < size; i++) {
+        if (g_ascii_iscntrl(bytes[i]) && !g_ascii_isspace(bytes[i]))
+            return FALSE;
+        is_port_1 &= i % 2 || bytes[i] == PORT_1_BYTE_HEADER;
+    }
+    return !is_port_1;
+}
+
+static FwpSniff sniff(const FwpTraceFile *file, const FwpOptions *options)
+{
+    FwpSwoFraming allowed;
+
+    if (is_plain_text(file->head, file->head_size))
+        return FWP_SNIFF_NO;
+    /* Reading will say what is wrong with the options. */
+    if (!parse_framing(options, &allowed, NULL) || allowed.is_framed != FWP_SWO_ANY)
+        return FWP_SNIFF_MAYBE;
+
+    FwpSwoSurvey survey = fwp_swo_survey(file->head, file->head_size, allowed);
+
+    if (survey.score <= 0)
+        return FWP_SNIFF_NO;
+    return survey.has_sync ? FWP_SNIFF_CERTAIN : FWP_SNIFF_MAYBE;
+}
+
+static gint64 consume(gpointer recorder, const guint8 *bytes, gsize size)
+{
+    return fwp_itm_recorder_feed(recorder, bytes, size);
+}
+
+static gboolean check_result(const FwpTraceFile *file, FwpRun *run, const FwpItmRecorder *recorder,
+                             const FwpSwoSurvey *survey, GError **error)
+{
+    gint64 n_sources = 0;
+
+    for (FwpItmKind kind = 0; kind <= FWP_ITM_LAST_SOURCE; kind++)
+        n_sources += fwp_itm_recorder_count(recorder, kind);
+    if (n_sources == 0 && !g_cancellable_is_cancelled(run->cancellable))
+        return fwp_fail(error, FWP_ERROR_FAILED,
+                        _("%s holds no ITM packets; check the baud rate and any --tpiu options"),
+                        file->path);
+
+    if (survey->score <= 0)
+        fwp_run_warn(run, "noise",
+                     _("The start of %s does not read as ITM, so the results may be noise"),
+                     file->path);
+    if (survey->other_id)
+        fwp_run_warn(run, "sources",
+                     _("Only trace id %d was read; for the other ITM, give --tpiu-id %u"),
+                     survey->framing.id, survey->other_id);
+    if (survey->timestamps == FWP_ITM_UNTIMED &&
+        fwp_itm_recorder_count(recorder, FWP_ITM_LOCAL_TIME) > n_sources / 32)
+        fwp_run_warn(run, "timestamps",
+                     _("The timestamps in %s start late, so only the order of events is used"),
+                     file->path);
+    return TRUE;
+}
+
+static gboolean read_capture(FwpTraceFile *file, FwpRun *run, GError **error)
+{
+    g_autoptr(GPtrArray) variables =
+        g_ptr_array_new_with_free_func((GDestroyNotify)fwp_variable_free);
+    FwpItmConfig config = {
+        .prescaler = fwp_options_integer(run->options, fwp_option_itm_prescaler.name, 1),
+        .program = run->program,
+    };
+
+    if (!parse_framing(run->options, &config.framing, error) ||
+        !parse_ports(run->options, &fwp_option_itm_text, FWP_ITM_PORT_TEXT, &config, error) ||
+        !parse_ports(run->options, &fwp_option_itm_values, FWP_ITM_PORT_VALUES, &config, error) ||
+        !parse_watches(run, &config, variables, error))
+        return FALSE;
+
+    FwpSwoSurvey survey = fwp_swo_survey(file->head, file->head_size, config.framing);
+
+    config.framing = survey.framing;
+    config.timestamps = survey.timestamps;
+    if (survey.timestamps == FWP_ITM_UNTIMED)
+        fwp_sink_set_clock(run->sink, FWP_TIMING_ORDER, 0);
+    else
+        fwp_sink_set_clock(run->sink, FWP_TIMING_TICKS,
+                           fwp_options_quantity(run->options, "clock", 0));
+
+    g_autoptr(FwpItmRecorder) recorder = fwp_itm_recorder_new(run->sink, &config);
+
+    if (!fwp_trace_file_read(file, consume, recorder, error))
+        return FALSE;
+    fwp_run_advance(run, fwp_itm_recorder_finish(recorder), 1);
+    return check_result(file, run, recorder, &survey, error);
+}
+
+const FwpFormat fwp_itm_format = {
+    "itm", N_("ITM and DWT"), N_("A Cortex-M's SWO capture, with or without TPIU frames"),
+    sniff, read_capture,
+};

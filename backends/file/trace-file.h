@@ -1,0 +1,29 @@
+/* A trace file, read once from start to end in constant memory. Gzip is undone on the way. Used on
+ * the run's thread. */
+#pragma once
+
+#include "backend.h"
+
+#define FWP_TRACE_HEAD_SIZE ((gsize)64 * 1024)
+
+typedef struct {
+    const char *path;
+    gboolean is_folder; /* then it has no bytes */
+    /* The first bytes, until reading starts. They are fewer than the most only in a short file. */
+    const guint8 *head;
+    gsize head_size;
+} FwpTraceFile;
+
+/* @run and @path outlive the result. */
+FwpTraceFile *fwp_trace_file_open(FwpRun *run, const char *path, GError **error);
+void fwp_trace_file_free(FwpTraceFile *file);
+
+/* Takes the next @size bytes, and gives the time up to which all is recorded. */
+typedef gint64 (*FwpTraceConsumer)(gpointer data, const guint8 *bytes, gsize size);
+
+/* Passes the whole file to @consume, head first, and advances the run between the pieces. Being
+ * stopped is no error, and nor is a gzip file that is cut short. */
+gboolean fwp_trace_file_read(FwpTraceFile *file, FwpTraceConsumer consume, gpointer data,
+                             GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpTraceFile, fwp_trace_file_free)
