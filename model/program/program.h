@@ -54,7 +54,7 @@ typedef struct {
     guint file, line;
 } FwpLineSpan;
 
-/* A loadable part of an ELF. */
+/* A loadable part of an ELF: a section, or a program header if it has no sections. */
 typedef struct {
     guint64 address, load_address;
     guint64 size; /* in memory; past @n_bytes it is zero */
@@ -105,8 +105,11 @@ const guint8 *fwp_program_bytes_at(const FwpProgram *program, guint64 address, g
 gboolean fwp_program_find_symbol(const FwpProgram *program, const char *name, guint64 *address,
                                  guint64 *size);
 
-/* Where a symbol, an address or "file:line" starts, as an array of guint64: a line has one start
- * for each inlined copy. */
+/* The name of the variable that holds @address, and how far into it that is; or NULL. */
+const char *fwp_program_data_symbol_at(const FwpProgram *program, guint64 address, guint64 *offset);
+
+/* Where a symbol, an address or "file:line" starts, as an array of guint64: a line or a function
+ * has one start for each clone and inlined copy. */
 GArray *fwp_program_find_place(const FwpProgram *program, const char *place, GError **error);
 
 /* "0x8000124 in pid_step (pid.c:42)", with as much as is known. The caller frees it. */

@@ -1,0 +1,61 @@
+/* An ELF image, opened with libelf and libdw. Their handles belong to one thread. */
+#pragma once
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+#include <glib.h>
+
+typedef struct {
+    Elf *elf;
+    Dwarf *dwarf; /* or NULL */
+    GElf_Ehdr header;
+    gboolean is_big_endian;
+    const guint8 *bytes; /* the caller's */
+    gsize size;
+    char *writable_copy;
+} FwpElfFile;
+
+/* Opens a whole, linked ELF, and never writes to @bytes, which must outlive it. The caller adds
+ * the file's name to the error. */
+FwpElfFile *fwp_elf_file_open(GBytes *bytes, GError **error);
+void fwp_elf_file_free(FwpElfFile *file);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpElfFile, fwp_elf_file_free)
+
+/* Reads bytes in order. Past the end it gives zeros and sets @has_failed, so that a decoder
+ * checks once. */
+typedef struct {
+    const guint8 *at, *end;
+    gboolean is_big_endian, has_failed;
+} FwpCursor;
+
+/* A section's contents, uncompressed; empty if there is none of that name. */
+FwpCursor fwp_elf_file_section(const FwpElfFile *file, const char *name);
+
+/* Splits off the next @size bytes. */
+static inline FwpCursor fwp_cursor_take(FwpCursor *cursor, guint64 size)
+{
+    FwpCursor part = *cursor;
+
+    if (size > (guint64)(cursor->end - cursor->at)) {
+        cursor->has_failed = part.has_failed = TRUE;
+        cursor->at = part.at = cursor->end;
+        return part;
+    }
+    cursor->at = part.end = part.at + size;
+    return part;
+}
+
+static inline guint64 fwp_cursor_number(FwpCursor *cursor, guint size)
+{
+    FwpCursor part = fwp_cursor_take(cursor, size);
+    guint64 number = 0;
+
+    for (guint i = 0; i < size && !part.has_failed; i++)
+        number = number << 8 | part.at[cursor->is_big_endian ? i : size - 1 - i];
+    return number;
+}
+
+guint64 fwp_cursor_unsigned_leb(FwpCursor *cursor);
+gint64 fwp_cursor_signed_leb(FwpCursor *cursor);
+const char *fwp_cursor_string(FwpCursor *cursor);

@@ -1,0 +1,280 @@
+/* Loads each image in turn and joins them into one program. Where they overlap, the first wins. */
+#include "program/loader.h"
+
+#include "base/error.h"
+#include "program/names.h"
+
+#include <glib/gi18n.h>
+
+/* What all images have given so far, in run addresses. */
+typedef struct {
+    FwpProgram *program;
+    GHashTable *file_numbers;
+    GArray *scopes, *bodies, *lines;
+    GArray *claimed; /* ranges of the image whose body is there */
+} Draft;
+
+static const FwpImage *image_at(const FwpProgram *program, guint index)
+{
+    return program->images->pdata[index];
+}
+
+static int compare_symbols(gconstpointer left, gconstpointer right)
+{
+    const FwpSymbol *a = left, *b = right;
+
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+void fwp_loader_sort_symbols(FwpLoader *loader)
+{
+    g_array_sort(loader->symbols, compare_symbols);
+}
+
+void fwp_loader_warn(FwpLoader *loader, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(
+        loader->program->warnings,
+        g_strdup_printf("%s: %s", image_at(loader->program, loader->image)->path, message));
+}
+
+guint fwp_loader_add_file(FwpLoader *loader, const char *path, const guint8 *md5)
+{
+    FwpProgram *program = loader->program;
+    g_autofree char *valid = g_utf8_make_valid(path, -1);
+    guint number = GPOINTER_TO_UINT(g_hash_table_lookup(loader->file_numbers, valid));
+
+    if (number == 0) {
+        char *kept = g_string_chunk_insert(program->strings, valid);
+
+        g_ptr_array_add(program->files, kept);
+        number = g_array_append_val(program->file_facts, ((FwpFileFacts){loader->image}))->len;
+        g_hash_table_insert(loader->file_numbers, kept, GUINT_TO_POINTER(number));
+    }
+    FwpFileFacts *facts = &g_array_index(program->file_facts, FwpFileFacts, number - 1);
+    static const guint8 unknown[sizeof facts->md5];
+    if (md5 && !facts->has_md5 && memcmp(md5, unknown, sizeof unknown) != 0) {
+        facts->has_md5 = TRUE;
+        memcpy(facts->md5, md5, sizeof facts->md5);
+    }
+    return number - 1;
+}
+
+guint fwp_loader_add_function(FwpLoader *loader, const char *name, guint file, guint line)
+{
+    FwpProgram *program = loader->program;
+    FwpFunction function = {program->functions->len, g_string_chunk_insert(program->strings, name),
+                            file, line};
+
+    g_array_append_val(program->functions, function);
+    return function.index;
+}
+
+guint fwp_loader_add_scope(FwpLoader *loader, guint function, guint parent)
+{
+    guint index = loader->scopes->len;
+    guint root = parent == FWP_NO_INDEX ? index : fwp_loader_scope(loader, parent)->root;
+
+    g_array_append_val(loader->scopes, ((FwpScopeDraft){function, parent, root, FWP_NO_INDEX}));
+    return index;
+}
+
+static gboolean read_image(FwpLoader *loader, const FwpImage *image, GError **error)
+{
+    if (image->kind == FWP_IMAGE_MAP) {
+        if (!fwp_load_symbol_map(loader, image->bytes, error))
+            return FALSE;
+    } else {
+        g_autoptr(FwpElfFile) file = fwp_elf_file_open(image->bytes, error);
+
+        if (!file)
+            return FALSE;
+        fwp_load_elf(loader, file);
+        fwp_loader_sort_symbols(loader);
+        if (file->dwarf)
+            fwp_load_dwarf(loader, file);
+    }
+    fwp_load_bodies(loader);
+    fwp_load_scope_spans(loader);
+    loader->facts->has_functions = loader->bodies->len > 0;
+    return TRUE;
+}
+
+static gboolean move_image(FwpLoader *loader, guint first_segment, guint64 offset, GError **error)
+{
+    GArray *all[] = {loader->code, loader->bodies, loader->scope_spans, loader->lines};
+    GArray *segments = loader->program->segments;
+
+    for (guint i = 0; offset && i < G_N_ELEMENTS(all); i++) {
+        for (guint j = 0; j < all[i]->len; j++) {
+            FwpRange *range = fwp_range_at(all[i], j);
+
+            range->address += offset;
+            if (!g_uint64_checked_add(&range->end, range->end, offset))
+                return fwp_fail(error, FWP_ERROR_USAGE,
+                                _("its offset moves it past the last address; give a smaller one"));
+        }
+    }
+    for (guint i = 0; i < loader->symbols->len; i++)
+        g_array_index(loader->symbols, FwpSymbol, i).address += offset;
+    for (guint i = first_segment; i < segments->len; i++) {
+        g_array_index(segments, FwpSegment, i).address += offset;
+        g_array_index(segments, FwpSegment, i).load_address += offset;
+    }
+    loader->facts->machine.entry += offset;
+    return TRUE;
+}
+
+/* A map beside an ELF is meant to describe the same code, so that is no cause for a warning. */
+static void warn_of_overlap(FwpLoader *loader, const GArray *claimed)
+{
+    for (guint i = 0; claimed->len && i < loader->bodies->len; i++) {
+        const FwpRange *body = fwp_range_at(loader->bodies, i);
+
+        if (!fwp_ranges_overlap(claimed, body->address, body->end))
+            continue;
+        const FwpRange *claim = fwp_range_at(claimed, fwp_ranges_search(claimed, body->address));
+        const FwpImage *other = image_at(loader->program, claim->value);
+        if (other->kind != image_at(loader->program, loader->image)->kind)
+            continue;
+        g_autofree char *address =
+            g_strdup_printf("0x%" G_GINT64_MODIFIER "x", MAX(body->address, claim->address));
+        fwp_loader_warn(loader,
+                        _("overlaps %s from %s, and is ignored where it does; if it runs "
+                          "elsewhere, give it as FILE@OFFSET"),
+                        other->path, address);
+        return;
+    }
+}
+
+static void join_image(Draft *draft, FwpLoader *loader)
+{
+    FwpProgram *program = draft->program;
+
+    warn_of_overlap(loader, draft->claimed);
+    fwp_ranges_subtract(loader->lines, draft->claimed);
+    fwp_ranges_fill(draft->lines, loader->lines);
+    fwp_ranges_fill(draft->bodies, loader->bodies);
+    fwp_ranges_fill(program->scope_spans, loader->scope_spans);
+    fwp_ranges_fill(program->code, loader->code);
+    for (guint i = 0; i < loader->bodies->len; i++) {
+        const FwpRange *body = fwp_range_at(loader->bodies, i);
+
+        fwp_ranges_append(draft->claimed, (FwpRange){body->address, body->end, loader->image});
+    }
+    fwp_ranges_sort(draft->claimed);
+    g_array_append_vals(program->symbols, loader->symbols->data, loader->symbols->len);
+    if (!program->machine.address_size && loader->facts->machine.address_size)
+        program->machine = loader->facts->machine;
+}
+
+static gboolean load_image(Draft *draft, guint index, GError **error)
+{
+    const FwpImage *image = image_at(draft->program, index);
+    g_autoptr(GArray) symbols = g_array_new(FALSE, FALSE, sizeof(FwpSymbol));
+    g_autoptr(GHashTable) loosely_named = g_hash_table_new(NULL, NULL);
+    guint first_segment = draft->program->segments->len;
+    FwpLoader loader = {
+        .program = draft->program,
+        .image = index,
+        .facts = &draft->program->image_facts[index],
+        .file_numbers = draft->file_numbers,
+        .scopes = draft->scopes,
+        .symbols = symbols,
+        .loosely_named = loosely_named,
+    };
+    GArray **ranges[] = {&loader.sections, &loader.code,   &loader.definitions,
+                         &loader.inlines,  &loader.bodies, &loader.scope_spans,
+                         &loader.lines};
+
+    for (guint i = 0; i < G_N_ELEMENTS(ranges); i++)
+        *ranges[i] = fwp_ranges_new();
+    gboolean is_loaded = read_image(&loader, image, error) &&
+                         move_image(&loader, first_segment, image->offset, error);
+    if (is_loaded)
+        join_image(draft, &loader);
+    else
+        g_prefix_error(error, "%s: ", image->path);
+    for (guint i = 0; i < G_N_ELEMENTS(ranges); i++)
+        g_array_unref(*ranges[i]);
+    return is_loaded;
+}
+
+static void finish_scopes(const Draft *draft)
+{
+    GArray *scopes = g_array_set_size(draft->program->scopes, draft->scopes->len);
+
+    for (guint i = 0; i < scopes->len; i++) {
+        const FwpScopeDraft *scope = &g_array_index(draft->scopes, FwpScopeDraft, i);
+
+        g_array_index(scopes, FwpScope, i) = (FwpScope){
+            .index = i,
+            .function = &g_array_index(draft->program->functions, FwpFunction, scope->function),
+            .parent = scope->parent == FWP_NO_INDEX
+                          ? NULL
+                          : &g_array_index(scopes, FwpScope, scope->parent),
+            .call_file = scope->call_file,
+            .call_line = scope->call_line,
+        };
+    }
+}
+
+/* A function's main body is the plain one, else a clone, else a part. */
+static void finish_bodies(const Draft *draft)
+{
+    FwpProgram *program = draft->program;
+    g_autofree guint *main_flags = g_new0(guint, program->functions->len + 1);
+
+    for (guint i = 0; i < draft->bodies->len; i++) {
+        const FwpRange *range = fwp_range_at(draft->bodies, i);
+        guint index = g_array_index(draft->scopes, FwpScopeDraft, range->value).function;
+        FwpFunction *function = &g_array_index(program->functions, FwpFunction, index);
+        FwpBody body = {range->address, range->end, function, (range->detail & FWP_NAME_PART) != 0};
+
+        if (function->size == 0 || range->detail < main_flags[index]) {
+            function->address = range->address;
+            main_flags[index] = range->detail;
+        }
+        function->size += range->end - range->address;
+        g_array_append_val(program->bodies, body);
+    }
+}
+
+static void finish_lines(const Draft *draft)
+{
+    GArray *spans = g_array_set_size(draft->program->line_spans, draft->lines->len);
+
+    for (guint i = 0; i < spans->len; i++) {
+        const FwpRange *range = fwp_range_at(draft->lines, i);
+
+        g_array_index(spans, FwpLineSpan, i) =
+            (FwpLineSpan){range->address, range->end, range->value, range->detail};
+    }
+}
+
+gboolean fwp_program_load(FwpProgram *program, GError **error)
+{
+    g_autoptr(GHashTable) file_numbers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(FwpScopeDraft));
+    g_autoptr(GArray) bodies = fwp_ranges_new();
+    g_autoptr(GArray) lines = fwp_ranges_new();
+    g_autoptr(GArray) claimed = fwp_ranges_new();
+    Draft draft = {program, file_numbers, scopes, bodies, lines, claimed};
+
+    /* ELFs say more than maps, so they go first whatever the order given. */
+    for (FwpImageKind kind = FWP_IMAGE_ELF; kind <= FWP_IMAGE_MAP; kind++) {
+        for (guint i = 0; i < program->images->len; i++) {
+            if (image_at(program, i)->kind == kind && !load_image(&draft, i, error))
+                return FALSE;
+        }
+    }
+    finish_scopes(&draft);
+    finish_bodies(&draft);
+    finish_lines(&draft);
+    return TRUE;
+}
