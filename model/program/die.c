@@ -74,20 +74,6 @@ char *fwp_die_qualify(Dwarf_Die *die, const char *prefix)
     return prefix ? g_strconcat(prefix, "::", name, NULL) : g_strdup(name);
 }
 
-static void append_lengths(Dwarf_Die *array, GString *text)
-{
-    Dwarf_Die range;
-
-    fwp_die_foreach_child(range, array) {
-        guint64 length = fwp_die_array_length(&range);
-
-        if (length)
-            g_string_append_printf(text, "[%" G_GUINT64_FORMAT "]", length);
-        else
-            g_string_append(text, "[]");
-    }
-}
-
 guint64 fwp_die_array_length(Dwarf_Die *subrange)
 {
     guint64 last = fwp_die_number(subrange, DW_AT_upper_bound, G_MAXUINT64);
@@ -95,33 +81,42 @@ guint64 fwp_die_array_length(Dwarf_Die *subrange)
     return fwp_die_number(subrange, DW_AT_count, last == G_MAXUINT32 ? 0 : last + 1);
 }
 
-static void append_type(Dwarf_Die *die, GString *text, guint depth)
+static const char *type_suffix(int tag)
 {
-    Dwarf_Die type;
-
-    if (depth > FWP_DIE_MAX_DEPTH || !fwp_die_follow(die, DW_AT_type, &type)) {
-        g_string_append(text, "void");
-        return;
+    switch (tag) {
+    case DW_TAG_pointer_type:
+        return "*";
+    case DW_TAG_reference_type:
+        return "&";
+    case DW_TAG_rvalue_reference_type:
+        return "&&";
+    case DW_TAG_const_type:
+        return " const";
+    case DW_TAG_array_type:
+        return "[]";
+    case DW_TAG_subroutine_type:
+        return "()";
+    default:
+        return "";
     }
-    int tag = dwarf_tag(&type);
-    const char *name = dwarf_diename(&type);
-    if (name || fwp_tag_is_record(tag) || tag == DW_TAG_enumeration_type) {
-        g_string_append(text, name ? name : "{…}");
-        return;
-    }
-    append_type(&type, text, depth + 1);
-    if (tag == DW_TAG_array_type)
-        append_lengths(&type, text);
-    else
-        g_string_append(text, tag == DW_TAG_pointer_type            ? "*"
-                              : tag == DW_TAG_reference_type        ? "&"
-                              : tag == DW_TAG_rvalue_reference_type ? "&&"
-                              : tag == DW_TAG_const_type            ? " const"
-                              : tag == DW_TAG_subroutine_type       ? "()"
-                                                                    : "");
 }
 
-void fwp_die_append_type(Dwarf_Die *die, GString *text)
+void fwp_die_append_type(Dwarf_Die *type, GString *text)
 {
-    append_type(die, text, 0);
+    gsize start = text->len;
+    const char *name = NULL;
+    Dwarf_Die at = *type;
+
+    for (guint depth = 0; !name && depth < FWP_DIE_MAX_DEPTH; depth++) {
+        int tag = dwarf_tag(&at);
+
+        name = dwarf_diename(&at);
+        if (!name && (fwp_tag_is_record(tag) || tag == DW_TAG_enumeration_type))
+            name = "{…}";
+        if (!name)
+            g_string_insert(text, (gssize)start, type_suffix(tag));
+        if (!name && !fwp_die_follow(&at, DW_AT_type, &at))
+            break;
+    }
+    g_string_insert(text, (gssize)start, name ? name : "void");
 }

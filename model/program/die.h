@@ -30,5 +30,5 @@ guint64 fwp_die_array_length(Dwarf_Die *subrange);
 
 /* "prefix::name" for a namespace, record or function. @prefix may be NULL. The caller frees it. */
 char *fwp_die_qualify(Dwarf_Die *die, const char *prefix);
-/* Appends the type of @die as C spells it, such as "char const*". */
-void fwp_die_append_type(Dwarf_Die *die, GString *text);
+/* Appends a type's name, such as "char const*". */
+void fwp_die_append_type(Dwarf_Die *type, GString *text);

@@ -144,14 +144,15 @@ static void walk_children(Walk *walk, Dwarf_Die *parent, Context context)
 static void append_parameters(Dwarf_Die *function, GString *name)
 {
     const char *separator = "";
-    Dwarf_Die child;
+    Dwarf_Die child, type;
 
     g_string_append_c(name, '(');
     fwp_die_foreach_child(child, function) {
         if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
-            !dwarf_hasattr_integrate(&child, DW_AT_artificial)) {
+            !dwarf_hasattr_integrate(&child, DW_AT_artificial) &&
+            fwp_die_follow(&child, DW_AT_type, &type)) {
             g_string_append(name, separator);
-            fwp_die_append_type(&child, name);
+            fwp_die_append_type(&type, name);
             separator = ", ";
         }
     }

@@ -120,8 +120,10 @@ static gboolean move_image(FwpLoader *loader, guint first_segment, guint64 offse
                                 _("its offset moves it past the last address; give a smaller one"));
         }
     }
-    for (guint i = 0; i < loader->symbols->len; i++)
+    for (guint i = 0; i < loader->symbols->len; i++) {
         g_array_index(loader->symbols, FwpSymbol, i).address += offset;
+        g_array_index(loader->symbols, FwpSymbol, i).limit += offset;
+    }
     for (guint i = first_segment; i < segments->len; i++) {
         g_array_index(segments, FwpSegment, i).address += offset;
         g_array_index(segments, FwpSegment, i).load_address += offset;

@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+#define FWP_STRING_BLOCK_SIZE 16384
+
 typedef enum {
     FWP_SYMBOL_OTHER, /* a linker marker, a constant, or a label outside code */
     FWP_SYMBOL_DATA,

@@ -3,8 +3,6 @@
 
 #include <glib/gi18n.h>
 
-#define STRING_BLOCK_SIZE 16384
-
 /* The arrays end in a zero element, so that their data is never NULL. */
 #define new_array(type) g_array_new(TRUE, FALSE, sizeof(type))
 
@@ -19,7 +17,7 @@ FwpProgram *fwp_program_new(GPtrArray *images, GError **error)
 
     program->images = g_ptr_array_ref(images);
     program->image_facts = g_new0(FwpImageFacts, images->len);
-    program->strings = g_string_chunk_new(STRING_BLOCK_SIZE);
+    program->strings = g_string_chunk_new(FWP_STRING_BLOCK_SIZE);
     program->warnings = new_string_list(g_free);
     program->files = new_string_list(NULL);
     program->file_facts = new_array(FwpFileFacts);

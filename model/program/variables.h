@@ -20,8 +20,9 @@ typedef struct {
     GVariant *labels; /* a{xs}: an enum's names by value, or NULL */
 } FwpVariable;
 
-/* Finds "rpm", "motor.pid.gain", "buffer[3]" or "Queue<int>::depth". With no DWARF a symbol is
- * unsigned and of its own size. The caller frees the result. */
+/* Finds "rpm", "motor.pid.gain", "buffer[3]" or "Queue<int>::depth"; a static as "pid.c:count" or
+ * "pid_step::count"; and any memory as "0x20000010:u16". With no DWARF a symbol is unsigned and of
+ * its own size. The caller frees the result. */
 FwpVariable *fwp_program_find_variable(const FwpProgram *program, const char *expression,
                                        GError **error);
 void fwp_variable_free(FwpVariable *variable);

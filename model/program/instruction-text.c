@@ -1,0 +1,141 @@
+#include "program/instruction-set.h"
+
+#define LONGEST_IT_BLOCK 4
+
+typedef struct {
+    GMutex lock;
+    GPtrArray *decoders;
+} Disassemblers;
+
+static gpointer new_disassemblers(const FwpProgram *program)
+{
+    Disassemblers *disassemblers = g_new(Disassemblers, 1);
+
+    g_mutex_init(&disassemblers->lock);
+    disassemblers->decoders = g_ptr_array_new_with_free_func(fwp_decoder_free);
+    return disassemblers;
+}
+
+static void free_disassemblers(gpointer data)
+{
+    Disassemblers *disassemblers = data;
+
+    g_mutex_clear(&disassemblers->lock);
+    g_ptr_array_unref(disassemblers->decoders);
+    g_free(disassemblers);
+}
+
+/* Inside an IT block the text depends on the IT, so Capstone has to begin there. */
+static guint64 find_context(const FwpProgram *program, const FwpRange *code, guint64 address)
+{
+    guint n_instructions, index = fwp_program_find_instruction(program, address);
+    const FwpInstruction *all = fwp_program_instructions(program, &n_instructions);
+
+    if (code->value != FWP_CODE_THUMB || index == n_instructions || all[index].address != address)
+        return address;
+    for (guint n = 0; n < LONGEST_IT_BLOCK && index > 0; n++, index--) {
+        if (!(all[index].flags & FWP_INSTRUCTION_CONDITIONAL) ||
+            all[index - 1].address + all[index - 1].size != all[index].address)
+            break;
+    }
+    return all[index].address;
+}
+
+static char *disassemble(const FwpProgram *program, csh capstone, guint64 from, guint64 address,
+                         guint size)
+{
+    gsize available;
+    const guint8 *bytes = fwp_program_bytes_at(program, from, &available);
+    cs_insn *all = NULL;
+    size_t count = cs_disasm(capstone, bytes, MIN(available, address + size - from), from, 0, &all);
+    char *text = NULL;
+
+    if (count > 0 && all[count - 1].address == address)
+        text = g_strchomp(g_strconcat(all[count - 1].mnemonic, " ", all[count - 1].op_str, NULL));
+    if (count > 0)
+        cs_free(all, count);
+    return text;
+}
+
+/* Capstone reads either M-profile code or the rest, and Armv8's additions only if told. */
+static char *disassemble_thumb(const FwpProgram *program, const FwpDecoder *decoder, guint64 from,
+                               guint64 address, guint size)
+{
+    static const cs_mode profiles[] = {CS_MODE_MCLASS, CS_MODE_MCLASS | CS_MODE_V8, 0};
+    const FwpCodePoint *point = &decoder->point;
+    char *text = NULL;
+
+    for (guint i = 0; i < G_N_ELEMENTS(profiles) && !text; i++) {
+        cs_option(point->capstone, CS_OPT_MODE,
+                  CS_MODE_THUMB | profiles[i] | (point->is_big_endian ? CS_MODE_BIG_ENDIAN : 0));
+        text = disassemble(program, point->capstone, from, address, size);
+    }
+    return text;
+}
+
+static char *format_bytes(const guint8 *bytes, guint size)
+{
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < size; i++)
+        g_string_append_printf(text, i ? " %02x" : "%02x", bytes[i]);
+    return g_string_free(text, FALSE);
+}
+
+static char *name_target(const FwpProgram *program, char *plain, guint64 target)
+{
+    GString *text = g_string_new(plain);
+    const FwpBody *body = fwp_program_body_at(program, target);
+    const char *immediate = strrchr(text->str, '#');
+
+    g_free(plain);
+    if (immediate) {
+        g_string_truncate(text, immediate - text->str);
+        g_string_append_printf(text, "0x%" G_GINT64_MODIFIER "x", target);
+    }
+    if (body && body->address == target)
+        g_string_append_printf(text, " <%s>", body->function->name);
+    else if (body)
+        g_string_append_printf(text, " <%s+0x%" G_GINT64_MODIFIER "x>", body->function->name,
+                               target - body->address);
+    return g_string_free(text, FALSE);
+}
+
+static char *format_instruction(const FwpProgram *program, const FwpDecoder *decoder,
+                                const FwpRange *code, guint64 address)
+{
+    FwpCodePoint point = decoder->point;
+    FwpDecoded decoded = {.size = decoder->set->smallest};
+    guint64 from = find_context(program, code, address);
+    char *text = NULL;
+
+    point.address = address;
+    point.bytes = fwp_program_bytes_at(program, address, &point.available);
+    if (point.available < decoded.size)
+        return NULL;
+    decoder->set->decode(&point, &decoded);
+    if (decoder->set->format)
+        text = decoder->set->format(&point);
+    else if (point.capstone && code->value == FWP_CODE_THUMB)
+        text = disassemble_thumb(program, decoder, from, address, decoded.size);
+    else if (point.capstone)
+        text = disassemble(program, point.capstone, from, address, decoded.size);
+    if (!text)
+        text = format_bytes(point.bytes, decoded.size);
+    return decoded.has_target ? name_target(program, text, decoded.target) : text;
+}
+
+char *fwp_program_instruction_text(const FwpProgram *program, guint64 address)
+{
+    const FwpRange *code = fwp_ranges_find(program->code, address);
+
+    if (!code || code->value == FWP_CODE_DATA)
+        return NULL;
+    Disassemblers *disassemblers =
+        fwp_program_lazy(program, FWP_LAZY_DISASSEMBLERS, new_disassemblers, free_disassemblers);
+    g_mutex_lock(&disassemblers->lock);
+    char *text = format_instruction(
+        program, fwp_decoder_get(disassemblers->decoders, program, code), code, address);
+    g_mutex_unlock(&disassemblers->lock);
+    return text;
+}
