@@ -15,3 +15,6 @@ GQuark fwp_error_quark(void);
 
 /* Sets @error and returns FALSE, so that a check fails in one statement. */
 gboolean fwp_fail(GError **error, FwpError code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The same for a system call on @path that has just set errno. */
+gboolean fwp_fail_on_file(GError **error, const char *path);

@@ -1,0 +1,23 @@
+model_private_deps += dependency('zlib')
+model_sources += files(
+  'columns.c',
+  'envelope.c',
+  'format.c',
+  'key-writer.c',
+  'node.c',
+  'pages.c',
+  'pyramid.c',
+  'queue.c',
+  'recording.c',
+  'replay.c',
+  'rows.c',
+  'sink.c',
+  'snapshot.c',
+  'tally.c',
+  'totals.c',
+  'track.c',
+  'tracker.c',
+  'tracker-calls.c',
+  'tracker-gather.c',
+  'writer.c',
+)

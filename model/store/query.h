@@ -30,7 +30,7 @@ typedef struct {
 } FwpPixel;
 
 /* Envelope: fills @pixels, which split @range evenly. No row is ever dropped, but a run of rows
- * narrower than a pixel counts wholly in the pixel where it starts. */
+ * narrower than a pixel may count as one long row. */
 void fwp_track_envelope(const FwpTrack *track, FwpRange range, FwpPixel *pixels, guint n_pixels);
 
 /* Rows, by their position in the track. */

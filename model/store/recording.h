@@ -12,10 +12,12 @@ gboolean fwp_recording_sniff(const guint8 *head, gsize size);
 
 /* The file stays open, so it may be renamed or deleted afterwards. */
 FwpRecording *fwp_recording_open(const char *path, GError **error);
+/* The same from a copy of @fd; errors call the file @name. */
+FwpRecording *fwp_recording_new(int fd, const char *name, GError **error);
 void fwp_recording_free(FwpRecording *recording);
 
 /* Everything up to the last good commit; it reads only what has been added since the last call.
- * The caller owns the reference. */
+ * The caller owns the reference, which is to the same snapshot if nothing is new. */
 FwpSnapshot *fwp_recording_read(FwpRecording *recording, GError **error);
 
 /* Copies the file to @path, which is replaced only by a complete copy. */

@@ -58,6 +58,9 @@ void fwp_sink_add_loss(FwpSink *sink, guint core, gint64 time, gint64 span, cons
  * ten times a second. FALSE means that writing has failed and the run should end. */
 gboolean fwp_sink_advance(FwpSink *sink, gint64 time);
 
+/* Commits now, and returns once readers can see it. */
+gboolean fwp_sink_commit(FwpSink *sink, GError **error);
+
 /* @hook runs before each commit. It may add provisional rows, for whatever is still open at @time;
  * they last until the next commit. */
 typedef void (*FwpCommitHook)(gpointer data, gint64 time);

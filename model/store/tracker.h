@@ -6,8 +6,9 @@
 
 #include "store/sink.h"
 
-#define FWP_TRACKER_MAX_DEPTH 256 /* deeper calls are counted under their ancestor at this depth   \
-                                   */
+#define FWP_TRACKER_MAX_DEPTH                                                                      \
+    256 /* deeper calls are counted under their ancestor at this depth                             \
+         */
 
 typedef struct FwpTracker FwpTracker; /* belongs to its sink */
 typedef struct FwpCore FwpCore;       /* belongs to its tracker */

@@ -1,0 +1,123 @@
+#include "store/format.h"
+
+#include <zlib.h>
+
+static const FwpField row_fields[] = {
+    {FWP_FIELD(FwpRow, time), .rises = TRUE},
+    {FWP_FIELD(FwpRow, span)},
+    {FWP_FIELD(FwpRow, key)},
+    {FWP_FIELD(FwpRow, count)},
+    {FWP_FIELD(FwpRow, value)},
+};
+static const FwpField thread_fields[] = {
+    {FWP_FIELD(FwpThread, kind)},
+    {FWP_FIELD(FwpThread, name)},
+    {FWP_FIELD(FwpThread, number)},
+};
+static const FwpField frame_fields[] = {
+    {FWP_FIELD(FwpFrame, parent)},  {FWP_FIELD(FwpFrame, thread)},    {FWP_FIELD(FwpFrame, name)},
+    {FWP_FIELD(FwpFrame, address)}, {FWP_FIELD(FwpFrame, call_site)},
+};
+static const FwpField site_fields[] = {
+    {FWP_FIELD(FwpSite, kind)}, {FWP_FIELD(FwpSite, frame)},   {FWP_FIELD(FwpSite, steps)},
+    {FWP_FIELD(FwpSite, size)}, {FWP_FIELD(FwpSite, address)},
+};
+
+const FwpLayout fwp_row_layout = FWP_LAYOUT(FwpRow, row_fields);
+const FwpLayout fwp_thread_layout = FWP_LAYOUT(FwpThread, thread_fields);
+const FwpLayout fwp_frame_layout = FWP_LAYOUT(FwpFrame, frame_fields);
+const FwpLayout fwp_site_layout = FWP_LAYOUT(FwpSite, site_fields);
+
+guint64 fwp_record_length(const FwpRecord *record)
+{
+    return sizeof(FwpRecord) + ((guint64)record->size + 7) / 8 * 8;
+}
+
+guint32 fwp_record_checksum(const FwpRecord *record)
+{
+    gsize skipped = sizeof(record->checksum);
+
+    return crc32_z(0, (const guint8 *)record + skipped, fwp_record_length(record) - skipped);
+}
+
+const FwpRecord *fwp_record_at(GBytes *file, guint64 offset)
+{
+    gsize size = 0;
+    const guint8 *data = g_bytes_get_data(file, &size);
+
+    if (offset % 8 || offset > size || size - offset < sizeof(FwpRecord))
+        return NULL;
+
+    const FwpRecord *record = (const FwpRecord *)(data + offset);
+
+    if (fwp_record_length(record) > size - offset ||
+        fwp_record_checksum(record) != record->checksum)
+        return NULL;
+    return record;
+}
+
+GVariant *fwp_record_variant(GBytes *file, const FwpRecord *record, const char *type)
+{
+    gsize start = record->payload - (const guint8 *)g_bytes_get_data(file, NULL);
+    g_autoptr(GBytes) payload = g_bytes_new_from_bytes(file, start, record->size);
+
+    return g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(type), payload, FALSE));
+}
+
+static void insert_text(GVariantDict *dictionary, const char *key, const char *text)
+{
+    if (text)
+        g_variant_dict_insert_value(dictionary, key,
+                                    g_variant_new_take_string(g_utf8_make_valid(text, -1)));
+}
+
+GVariant *fwp_track_info_to_variant(const FwpTrackInfo *info)
+{
+    GVariantDict dictionary;
+
+    g_variant_dict_init(&dictionary, NULL);
+    g_variant_dict_insert(&dictionary, "kind", "u", info->kind);
+    insert_text(&dictionary, "name", info->name);
+    insert_text(&dictionary, "unit", info->unit);
+    g_variant_dict_insert(&dictionary, "quality", "u", info->quality);
+    g_variant_dict_insert(&dictionary, "core", "u", info->core);
+    g_variant_dict_insert(&dictionary, "thread", "u", info->thread);
+    g_variant_dict_insert(&dictionary, "depth", "u", info->depth);
+    g_variant_dict_insert(&dictionary, "encoding", "u", info->encoding);
+    if (info->labels)
+        g_variant_dict_insert_value(&dictionary, "labels", info->labels);
+    return g_variant_dict_end(&dictionary);
+}
+
+static guint32 look_up_number(GVariant *dictionary, const char *key)
+{
+    guint32 number = 0;
+
+    g_variant_lookup(dictionary, key, "u", &number);
+    return number;
+}
+
+static const char *look_up_text(GVariant *dictionary, const char *key)
+{
+    const char *text = NULL;
+
+    g_variant_lookup(dictionary, key, "&s", &text);
+    return g_intern_string(text);
+}
+
+void fwp_track_info_from_variant(FwpTrackInfo *info, GVariant *dictionary)
+{
+    guint32 quality = look_up_number(dictionary, "quality");
+
+    *info = (FwpTrackInfo){
+        .kind = look_up_number(dictionary, "kind"),
+        .name = look_up_text(dictionary, "name"),
+        .unit = look_up_text(dictionary, "unit"),
+        .quality = MIN(quality, FWP_QUALITY_ESTIMATED),
+        .core = look_up_number(dictionary, "core"),
+        .thread = look_up_number(dictionary, "thread"),
+        .depth = look_up_number(dictionary, "depth"),
+        .encoding = look_up_number(dictionary, "encoding"),
+        .labels = g_variant_lookup_value(dictionary, "labels", G_VARIANT_TYPE("a{xs}")),
+    };
+}

@@ -1,0 +1,197 @@
+#include "store/key-writer.h"
+
+#define KEYS_PER_RECORD 4096
+#define STRING_BYTES_PER_RECORD (64 * 1024)
+
+/* Structs that are interned by value. */
+typedef struct {
+    FwpRecordType type;
+    const FwpLayout *layout;
+    GHashTable *keys;
+    GArray *unwritten;
+} Series;
+
+struct FwpKeyWriter {
+    FwpQueue *queue;
+    Series frames, sites;
+    GArray *thread_numbers;
+
+    GHashTable *strings;
+    FwpKey n_strings;
+    GArray *string_ends;
+    GByteArray *string_bytes;
+};
+
+static guint mix(guint64 a, guint64 b, guint64 c)
+{
+    const guint64 odd = 0x9e3779b97f4a7c15;
+
+    return (((a * odd + b) * odd + c) * odd) >> 32;
+}
+
+static guint hash_frame(gconstpointer data)
+{
+    const FwpFrame *frame = data;
+
+    return mix((guint64)frame->parent << 32 | (frame->thread ^ frame->name << 8), frame->address,
+               frame->call_site);
+}
+
+static gboolean frames_equal(gconstpointer left, gconstpointer right)
+{
+    const FwpFrame *a = left, *b = right;
+
+    return a->parent == b->parent && a->thread == b->thread && a->name == b->name &&
+           a->address == b->address && a->call_site == b->call_site;
+}
+
+static guint hash_site(gconstpointer data)
+{
+    const FwpSite *site = data;
+
+    return mix((guint64)site->frame << 32 | site->kind, site->address, site->size);
+}
+
+static gboolean sites_equal(gconstpointer left, gconstpointer right)
+{
+    const FwpSite *a = left, *b = right;
+
+    return a->kind == b->kind && a->frame == b->frame && a->steps == b->steps &&
+           a->size == b->size && a->address == b->address;
+}
+
+static Series series_new(FwpRecordType type, const FwpLayout *layout, GHashFunc hash,
+                         GEqualFunc equal)
+{
+    return (Series){type, layout, g_hash_table_new_full(hash, equal, g_free, NULL),
+                    g_array_new(FALSE, FALSE, layout->item_size)};
+}
+
+static void series_clear(Series *series)
+{
+    g_hash_table_unref(series->keys);
+    g_array_unref(series->unwritten);
+}
+
+FwpKeyWriter *fwp_key_writer_new(FwpQueue *queue)
+{
+    FwpKeyWriter *keys = g_new0(FwpKeyWriter, 1);
+
+    keys->queue = queue;
+    keys->frames = series_new(FWP_RECORD_FRAMES, &fwp_frame_layout, hash_frame, frames_equal);
+    keys->sites = series_new(FWP_RECORD_SITES, &fwp_site_layout, hash_site, sites_equal);
+    keys->thread_numbers = g_array_new(FALSE, FALSE, sizeof(gint64));
+    keys->strings =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    keys->string_ends = g_array_new(FALSE, FALSE, sizeof(guint32));
+    keys->string_bytes = g_byte_array_new();
+    return keys;
+}
+
+void fwp_key_writer_free(FwpKeyWriter *keys)
+{
+    series_clear(&keys->frames);
+    series_clear(&keys->sites);
+    g_array_unref(keys->thread_numbers);
+    g_hash_table_unref(keys->strings);
+    g_array_unref(keys->string_ends);
+    g_byte_array_unref(keys->string_bytes);
+    g_free(keys);
+}
+
+static void write_packed(FwpKeyWriter *keys, FwpRecordType type, const FwpLayout *layout,
+                         FwpKey first, const void *items, guint n_items)
+{
+    GByteArray *payload = g_byte_array_new();
+
+    fwp_columns_pack(layout, items, n_items, payload);
+    fwp_queue_add_record(keys->queue, type, first, g_byte_array_free_to_bytes(payload));
+}
+
+static void flush_series(FwpKeyWriter *keys, Series *series)
+{
+    guint n_unwritten = series->unwritten->len;
+
+    if (n_unwritten)
+        write_packed(keys, series->type, series->layout,
+                     g_hash_table_size(series->keys) - n_unwritten + 1, series->unwritten->data,
+                     n_unwritten);
+    g_array_set_size(series->unwritten, 0);
+}
+
+static FwpKey intern(FwpKeyWriter *keys, Series *series, const void *item)
+{
+    FwpKey key = GPOINTER_TO_UINT(g_hash_table_lookup(series->keys, item));
+
+    if (key)
+        return key;
+    key = g_hash_table_size(series->keys) + 1;
+    g_hash_table_insert(series->keys, g_memdup2(item, series->layout->item_size),
+                        GUINT_TO_POINTER(key));
+    g_array_append_vals(series->unwritten, item, 1);
+    if (series->unwritten->len == KEYS_PER_RECORD)
+        flush_series(keys, series);
+    return key;
+}
+
+FwpKey fwp_key_writer_frame(FwpKeyWriter *keys, const FwpFrame *frame)
+{
+    return intern(keys, &keys->frames, frame);
+}
+
+FwpKey fwp_key_writer_site(FwpKeyWriter *keys, const FwpSite *site)
+{
+    return intern(keys, &keys->sites, site);
+}
+
+FwpKey fwp_key_writer_thread(FwpKeyWriter *keys, FwpKey key, FwpThread thread)
+{
+    if (!key)
+        key = g_array_append_val(keys->thread_numbers, thread.number)->len;
+    thread.number = g_array_index(keys->thread_numbers, gint64, key - 1);
+    write_packed(keys, FWP_RECORD_THREADS, &fwp_thread_layout, key, &thread, 1);
+    return key;
+}
+
+static void flush_strings(FwpKeyWriter *keys)
+{
+    guint32 n_strings = keys->string_ends->len;
+
+    if (!n_strings)
+        return;
+    g_byte_array_prepend(keys->string_bytes, (guint8 *)keys->string_ends->data,
+                         n_strings * sizeof(guint32));
+    fwp_queue_add_record(keys->queue, FWP_RECORD_STRINGS, n_strings,
+                         g_byte_array_free_to_bytes(keys->string_bytes));
+    keys->string_bytes = g_byte_array_new();
+    g_array_set_size(keys->string_ends, 0);
+}
+
+FwpKey fwp_key_writer_add_text(FwpKeyWriter *keys, const void *bytes, gsize size)
+{
+    g_byte_array_append(keys->string_bytes, bytes, size);
+    g_byte_array_append(keys->string_bytes, (const guint8 *)"", 1);
+    g_array_append_val(keys->string_ends, keys->string_bytes->len);
+    if (keys->string_bytes->len >= STRING_BYTES_PER_RECORD)
+        flush_strings(keys);
+    return ++keys->n_strings;
+}
+
+FwpKey fwp_key_writer_bytes(FwpKeyWriter *keys, const void *bytes, gsize size)
+{
+    g_autoptr(GBytes) wanted = g_bytes_new_static(bytes, size);
+    FwpKey key = GPOINTER_TO_UINT(g_hash_table_lookup(keys->strings, wanted));
+
+    if (!key) {
+        key = fwp_key_writer_add_text(keys, bytes, size);
+        g_hash_table_insert(keys->strings, g_bytes_new(bytes, size), GUINT_TO_POINTER(key));
+    }
+    return key;
+}
+
+void fwp_key_writer_flush(FwpKeyWriter *keys)
+{
+    flush_strings(keys);
+    flush_series(keys, &keys->frames);
+    flush_series(keys, &keys->sites);
+}

@@ -1,0 +1,76 @@
+/* Reads a track's pages, nodes and totals, checking each as it is read. */
+#include "store/snapshot-private.h"
+#include "store/tally.h"
+
+static guint damaged(const FwpTrack *track, guint64 offset)
+{
+    fwp_snapshot_note_damage(track->snapshot, offset);
+    return 0;
+}
+
+/* The packed items of the record at @offset, after @prefix bytes of something else. */
+static const guint8 *find_packed(const FwpTrack *track, guint64 offset, FwpRecordType type,
+                                 gsize prefix, guint *n_items)
+{
+    const FwpRecord *record = fwp_record_at(track->snapshot->file, offset);
+
+    if (!record || record->type != type || record->size < prefix)
+        return NULL;
+    *n_items = fwp_columns_count(record->payload + prefix, record->size - prefix);
+    return *n_items ? record->payload + prefix : NULL;
+}
+
+guint fwp_track_read_page(const FwpTrack *track, const FwpNode *page, FwpRow *rows)
+{
+    guint n_rows = 0;
+    guint64 time_bits = 0;
+
+    if (!page->offset) {
+        memcpy(rows, track->provisional->data, track->provisional->len * sizeof(FwpRow));
+        return track->provisional->len;
+    }
+
+    const guint8 *packed = find_packed(track, page->offset, FWP_RECORD_PAGE, 0, &n_rows);
+
+    if (!packed || n_rows > FWP_PAGE_ROWS)
+        return damaged(track, page->offset);
+    fwp_columns_unpack(&fwp_row_layout, packed, rows);
+    for (guint i = 0; i < n_rows; i++)
+        time_bits |= (guint64)rows[i].time | (guint64)rows[i].span;
+    return time_bits <= FWP_MAX_TIME ? n_rows : damaged(track, page->offset);
+}
+
+guint fwp_track_read_children(const FwpTrack *track, const FwpNode *node, FwpNode *children,
+                              guint64 *totals)
+{
+    guint n_children = 0;
+    const guint8 *packed =
+        find_packed(track, node->offset, FWP_RECORD_NODE, sizeof(guint64), &n_children);
+    guint64 floor = node->floor;
+
+    if (!packed || n_children > FWP_NODE_CHILDREN)
+        return damaged(track, node->offset);
+    fwp_columns_unpack(&fwp_node_layout, packed, children);
+    for (FwpNode *child = children; child < children + n_children; child++) {
+        if (child->level >= node->level || child->offset <= floor ||
+            child->offset >= node->offset ||
+            (guint64)(child->first | child->last | child->end) > FWP_MAX_TIME)
+            return damaged(track, node->offset);
+        child->floor = floor;
+        floor = child->offset;
+    }
+    if (totals)
+        *totals = ((const guint64 *)packed)[-1];
+    return n_children;
+}
+
+guint fwp_track_read_totals(const FwpTrack *track, guint64 offset, GArray *totals)
+{
+    guint n_totals = 0;
+    const guint8 *packed = find_packed(track, offset, FWP_RECORD_TOTALS, 0, &n_totals);
+
+    if (!packed)
+        return damaged(track, offset);
+    fwp_columns_unpack(&fwp_total_layout, packed, g_array_set_size(totals, n_totals)->data);
+    return n_totals;
+}

@@ -1,0 +1,186 @@
+#include "store/recording.h"
+
+#include "base/error.h"
+#include "store/replay.h"
+
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+struct FwpRecording {
+    char *name;
+    int fd;
+    FwpReplay *replay;
+    guint64 replayed; /* the offset after the newest commit */
+    FwpSnapshot *newest;
+    GError *failure; /* a half-replayed file is not read any further */
+};
+
+gboolean fwp_recording_sniff(const guint8 *head, gsize size)
+{
+    return size > 0 && memcmp(head, FWP_FORMAT_MAGIC, MIN(size, strlen(FWP_FORMAT_MAGIC))) == 0;
+}
+
+static gboolean fail_cut_short(const FwpRecording *recording, GError **error)
+{
+    return fwp_fail(error, FWP_ERROR_FAILED,
+                    _("%s is cut short or damaged before its first data; copy or record it again"),
+                    recording->name);
+}
+
+static gboolean check_header(const FwpRecording *recording, GError **error)
+{
+    FwpFileHeader header = {0};
+    ssize_t size = pread(recording->fd, &header, sizeof(header), 0);
+
+    if (size < 0 || !fwp_recording_sniff((guint8 *)&header, size))
+        return fwp_fail(error, FWP_ERROR_FAILED, _("%s is not a recording"), recording->name);
+    if (size < (ssize_t)sizeof(header) || !header.version)
+        return fail_cut_short(recording, error);
+    if (header.version > FWP_FORMAT_VERSION)
+        return fwp_fail(error, FWP_ERROR_FAILED,
+                        _("%s is a recording of format version %u, from a newer fwprof; upgrade "
+                          "to open it"),
+                        recording->name, header.version);
+    return TRUE;
+}
+
+FwpRecording *fwp_recording_new(int fd, const char *name, GError **error)
+{
+    g_autoptr(FwpRecording) recording = g_new0(FwpRecording, 1);
+
+    recording->name = g_filename_display_name(name);
+    recording->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    recording->replay = fwp_replay_new();
+    recording->replayed = sizeof(FwpFileHeader);
+    return check_header(recording, error) ? g_steal_pointer(&recording) : NULL;
+}
+
+FwpRecording *fwp_recording_open(const char *path, GError **error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+    if (fd < 0) {
+        fwp_fail_on_file(error, path);
+        return NULL;
+    }
+
+    FwpRecording *recording = fwp_recording_new(fd, path, error);
+
+    close(fd);
+    return recording;
+}
+
+void fwp_recording_free(FwpRecording *recording)
+{
+    g_clear_pointer(&recording->newest, fwp_snapshot_unref);
+    g_clear_error(&recording->failure);
+    fwp_replay_free(recording->replay);
+    close(recording->fd);
+    g_free(recording->name);
+    g_free(recording);
+}
+
+static GBytes *map_file(const FwpRecording *recording, GError **error)
+{
+    g_autoptr(GMappedFile) mapping = g_mapped_file_new_from_fd(recording->fd, FALSE, error);
+
+    return mapping ? g_mapped_file_get_bytes(mapping) : NULL;
+}
+
+static gboolean replay_record(FwpRecording *recording, GBytes *file, guint64 offset,
+                              const FwpRecord *record)
+{
+    return (record && fwp_replay_add(recording->replay, file, offset, record)) ||
+           fwp_fail(&recording->failure, FWP_ERROR_FAILED,
+                    _("%s is damaged at byte %zu; copy or record it again"), recording->name,
+                    (gsize)offset);
+}
+
+/* A finished file ends with the offset of its index. */
+static const FwpRecord *find_index(GBytes *file)
+{
+    gsize size = g_bytes_get_size(file);
+    const guint64 *words = g_bytes_get_data(file, NULL);
+    const FwpRecord *index =
+        size && size % 8 == 0 ? fwp_record_at(file, words[size / 8 - 1]) : NULL;
+
+    return index && index->type == FWP_RECORD_INDEX ? index : NULL;
+}
+
+/* These return the newest commit that they replayed, or NULL. */
+static const FwpRecord *replay_index(FwpRecording *recording, GBytes *file, const FwpRecord *index)
+{
+    const guint64 *offsets = (const guint64 *)index->payload;
+    const FwpRecord *commit = NULL;
+
+    for (gsize i = 0; i + 1 < index->size / sizeof(guint64); i++) {
+        const FwpRecord *record =
+            i == 0 || offsets[i] > offsets[i - 1] ? fwp_record_at(file, offsets[i]) : NULL;
+
+        if (!replay_record(recording, file, offsets[i], record))
+            return NULL;
+        if (record->type == FWP_RECORD_COMMIT)
+            commit = record;
+    }
+    recording->replayed = g_bytes_get_size(file);
+    return commit;
+}
+
+static const FwpRecord *replay_tail(FwpRecording *recording, GBytes *file)
+{
+    const guint8 *data = g_bytes_get_data(file, NULL);
+    const FwpRecord *commit = NULL, *record = NULL;
+
+    for (guint64 at = recording->replayed; (record = fwp_record_at(file, at));
+         at += fwp_record_length(record))
+        if (record->type == FWP_RECORD_COMMIT)
+            commit = record;
+
+    while (commit && data + recording->replayed <= (const guint8 *)commit) {
+        record = (const FwpRecord *)(data + recording->replayed);
+        if (!replay_record(recording, file, recording->replayed, record))
+            return NULL;
+        recording->replayed += fwp_record_length(record);
+    }
+    return commit;
+}
+
+static void catch_up(FwpRecording *recording)
+{
+    g_autoptr(GBytes) file = map_file(recording, &recording->failure);
+
+    if (!file)
+        return;
+
+    const FwpRecord *index = recording->newest ? NULL : find_index(file);
+    const FwpRecord *commit =
+        index ? replay_index(recording, file, index) : replay_tail(recording, file);
+
+    if (commit) {
+        g_clear_pointer(&recording->newest, fwp_snapshot_unref);
+        recording->newest = fwp_replay_snapshot(recording->replay, file, recording->name, commit,
+                                                &recording->failure);
+    } else if (!recording->newest && !recording->failure) {
+        fail_cut_short(recording, &recording->failure);
+    }
+}
+
+FwpSnapshot *fwp_recording_read(FwpRecording *recording, GError **error)
+{
+    if (!recording->failure)
+        catch_up(recording);
+    if (recording->failure) {
+        g_propagate_error(error, g_error_copy(recording->failure));
+        return NULL;
+    }
+    return fwp_snapshot_ref(recording->newest);
+}
+
+gboolean fwp_recording_save(FwpRecording *recording, const char *path, GError **error)
+{
+    g_autoptr(GBytes) file = map_file(recording, error);
+
+    return file && g_file_set_contents(path, g_bytes_get_data(file, NULL),
+                                       (gssize)g_bytes_get_size(file), error);
+}

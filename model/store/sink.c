@@ -1,0 +1,286 @@
+#include "store/sink.h"
+
+#include "base/error.h"
+#include "store/key-writer.h"
+#include "store/node.h"
+
+#include <glib/gi18n.h>
+
+#define COMMIT_INTERVAL (200 * G_TIME_SPAN_MILLISECOND)
+
+struct FwpSinkTrack {
+    FwpSink *sink;
+    guint32 number;
+    FwpEncoding encoding;
+    gint64 last_time;
+    guint n_rows;
+    FwpRow rows[FWP_PAGE_ROWS];
+};
+
+typedef struct {
+    FwpCommitHook run;
+    gpointer data;
+    GDestroyNotify free_data;
+} Hook;
+
+struct FwpSink {
+    FwpQueue *queue;
+    FwpKeyWriter *keys;
+    GPtrArray *tracks;
+    GHashTable *loss_tracks; /* by core */
+    GArray *hooks;
+    GVariantBuilder provisional;
+
+    GPtrArray *fact_keys;
+    GHashTable *facts;
+    FwpTiming timing;
+    double hertz;
+    gint64 end;
+    gint64 commit_due; /* on the monotonic clock */
+};
+
+static void hook_clear(gpointer data)
+{
+    Hook *hook = data;
+
+    if (hook->free_data)
+        hook->free_data(hook->data);
+}
+
+FwpSink *fwp_sink_new(int fd)
+{
+    FwpSink *sink = g_new0(FwpSink, 1);
+
+    sink->queue = fwp_queue_new(fd);
+    sink->keys = fwp_key_writer_new(sink->queue);
+    sink->tracks = g_ptr_array_new_with_free_func(g_free);
+    sink->loss_tracks = g_hash_table_new(NULL, NULL);
+    sink->hooks = g_array_new(FALSE, FALSE, sizeof(Hook));
+    g_array_set_clear_func(sink->hooks, hook_clear);
+    sink->fact_keys = g_ptr_array_new();
+    sink->facts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    sink->commit_due = g_get_monotonic_time() + COMMIT_INTERVAL;
+    return sink;
+}
+
+void fwp_sink_free(FwpSink *sink)
+{
+    g_array_unref(sink->hooks);
+    fwp_key_writer_free(sink->keys);
+    fwp_queue_free(sink->queue);
+    g_ptr_array_unref(sink->tracks);
+    g_hash_table_unref(sink->loss_tracks);
+    g_ptr_array_unref(sink->fact_keys);
+    g_hash_table_unref(sink->facts);
+    g_free(sink);
+}
+
+void fwp_sink_add_image(FwpSink *sink, const FwpImage *image)
+{
+    GVariant *bytes = g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, image->bytes, TRUE);
+
+    fwp_queue_add_variant(
+        sink->queue, FWP_RECORD_IMAGE,
+        g_variant_new("(@aytu^ay)", bytes, image->offset, image->kind, image->path));
+}
+
+void fwp_sink_add_source(FwpSink *sink, const char *compiled_path, const FwpSource *source)
+{
+    fwp_queue_add_variant(
+        sink->queue, FWP_RECORD_SOURCE,
+        g_variant_new("(^ay^ayus)", compiled_path, source->path, source->state, source->text));
+}
+
+void fwp_sink_set_clock(FwpSink *sink, FwpTiming timing, double hertz)
+{
+    sink->timing = timing;
+    sink->hertz = hertz;
+}
+
+void fwp_sink_set_fact(FwpSink *sink, const char *key, const char *value)
+{
+    char *own_key = g_utf8_make_valid(key, -1);
+
+    if (g_hash_table_insert(sink->facts, own_key, g_utf8_make_valid(value, -1)))
+        g_ptr_array_add(sink->fact_keys, own_key);
+}
+
+void fwp_sink_set_count(FwpSink *sink, const char *key, gint64 count)
+{
+    g_autofree char *value = g_strdup_printf("%" G_GINT64_FORMAT, count);
+
+    fwp_sink_set_fact(sink, key, value);
+}
+
+FwpKey fwp_sink_string(FwpSink *sink, const char *text)
+{
+    return fwp_sink_bytes(sink, text, strlen(text));
+}
+
+FwpKey fwp_sink_bytes(FwpSink *sink, const void *bytes, gsize size)
+{
+    return fwp_key_writer_bytes(sink->keys, bytes, size);
+}
+
+FwpKey fwp_sink_frame(FwpSink *sink, const FwpFrame *frame)
+{
+    return fwp_key_writer_frame(sink->keys, frame);
+}
+
+FwpKey fwp_sink_site(FwpSink *sink, const FwpSite *site)
+{
+    return fwp_key_writer_site(sink->keys, site);
+}
+
+FwpKey fwp_sink_add_text(FwpSink *sink, const char *text, gsize length)
+{
+    return fwp_key_writer_add_text(sink->keys, text, length);
+}
+
+FwpKey fwp_sink_add_thread(FwpSink *sink, FwpThreadKind kind, gint64 number, const char *name)
+{
+    return fwp_key_writer_thread(sink->keys, 0,
+                                 (FwpThread){kind, fwp_sink_string(sink, name), number});
+}
+
+void fwp_sink_rename_thread(FwpSink *sink, FwpKey thread, FwpThreadKind kind, const char *name)
+{
+    fwp_key_writer_thread(sink->keys, thread, (FwpThread){kind, fwp_sink_string(sink, name)});
+}
+
+FwpSinkTrack *fwp_sink_add_track(FwpSink *sink, const FwpTrackInfo *info)
+{
+    /* Not zeroed, so that a track with few rows costs few pages of memory. */
+    FwpSinkTrack *track = g_new(FwpSinkTrack, 1);
+
+    track->sink = sink;
+    track->number = sink->tracks->len;
+    track->encoding = info->encoding;
+    track->last_time = 0;
+    track->n_rows = 0;
+    g_ptr_array_add(sink->tracks, track);
+    fwp_queue_add_track(sink->queue, info);
+    return track;
+}
+
+FwpSinkTrack *fwp_sink_add_variable(FwpSink *sink, const FwpVariable *variable, guint core,
+                                    FwpQuality quality)
+{
+    return fwp_sink_add_track(sink, &(FwpTrackInfo){.kind = FWP_TRACK_VARIABLE,
+                                                    .name = variable->name,
+                                                    .quality = quality,
+                                                    .core = core,
+                                                    .encoding = variable->encoding,
+                                                    .labels = variable->labels});
+}
+
+static void send_page(FwpSinkTrack *track)
+{
+    if (track->n_rows)
+        fwp_queue_add_page(track->sink->queue, track->number, track->rows, track->n_rows);
+    track->n_rows = 0;
+}
+
+static inline FwpRow keep_in_order(const FwpSinkTrack *track, FwpRow row)
+{
+    row.time = CLAMP(row.time, track->last_time, FWP_MAX_TIME);
+    row.span = CLAMP(row.span, 0, FWP_MAX_TIME - row.time);
+    return row;
+}
+
+void fwp_sink_append(FwpSinkTrack *track, FwpRow row)
+{
+    row = keep_in_order(track, row);
+    track->last_time = row.time;
+    track->sink->end = MAX(track->sink->end, row.time + row.span);
+    track->rows[track->n_rows++] = row;
+    if (track->n_rows == FWP_PAGE_ROWS)
+        send_page(track);
+}
+
+void fwp_sink_append_reading(FwpSinkTrack *track, gint64 time, FwpKey site, guint64 bits)
+{
+    fwp_sink_append(track,
+                    (FwpRow){time, 0, site, 1, fwp_reading_from_bits(track->encoding, bits)});
+}
+
+void fwp_sink_add_loss(FwpSink *sink, guint core, gint64 time, gint64 span, const char *reason,
+                       gint64 count)
+{
+    FwpSinkTrack *track = g_hash_table_lookup(sink->loss_tracks, GUINT_TO_POINTER(core));
+
+    if (!track) {
+        track = fwp_sink_add_track(sink, &(FwpTrackInfo){.kind = FWP_TRACK_LOSS, .core = core});
+        g_hash_table_insert(sink->loss_tracks, GUINT_TO_POINTER(core), track);
+    }
+    fwp_sink_append(track, (FwpRow){time, span, fwp_sink_string(sink, reason), count, 0});
+}
+
+void fwp_sink_add_commit_hook(FwpSink *sink, FwpCommitHook hook, gpointer data,
+                              GDestroyNotify free_data)
+{
+    g_array_append_vals(sink->hooks, &(Hook){hook, data, free_data}, 1);
+}
+
+void fwp_sink_append_provisional(FwpSinkTrack *track, FwpRow row)
+{
+    row = keep_in_order(track, row);
+    g_variant_builder_add(&track->sink->provisional, FWP_PROVISIONAL_FORMAT, track->number, row.key,
+                          row.time, row.span, row.count, row.value);
+}
+
+static void commit(FwpSink *sink, gboolean is_last)
+{
+    GVariantBuilder facts = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a{ss}"));
+
+    g_variant_builder_init(&sink->provisional, G_VARIANT_TYPE("a" FWP_PROVISIONAL_FORMAT));
+    for (guint i = 0; i < sink->hooks->len; i++) {
+        const Hook *hook = &g_array_index(sink->hooks, Hook, i);
+
+        hook->run(hook->data, sink->end);
+    }
+    for (guint i = 0; i < sink->tracks->len; i++)
+        send_page(sink->tracks->pdata[i]);
+    fwp_key_writer_flush(sink->keys);
+
+    for (guint i = 0; i < sink->fact_keys->len; i++)
+        g_variant_builder_add(&facts, "{ss}", sink->fact_keys->pdata[i],
+                              g_hash_table_lookup(sink->facts, sink->fact_keys->pdata[i]));
+    fwp_queue_add_variant(sink->queue, FWP_RECORD_COMMIT,
+                          g_variant_new(FWP_COMMIT_FORMAT, sink->end, sink->hertz, sink->timing,
+                                        is_last, &facts, &sink->provisional));
+    sink->commit_due = g_get_monotonic_time() + COMMIT_INTERVAL;
+}
+
+gboolean fwp_sink_advance(FwpSink *sink, gint64 time)
+{
+    sink->end = CLAMP(time, sink->end, FWP_MAX_TIME);
+    if (g_get_monotonic_time() >= sink->commit_due) {
+        commit(sink, FALSE);
+        fwp_queue_flush(sink->queue, FALSE);
+    }
+    return !fwp_queue_failure(sink->queue);
+}
+
+static gboolean wait_for_writer(FwpSink *sink, GError **error)
+{
+    fwp_queue_flush(sink->queue, TRUE);
+
+    int failure = fwp_queue_failure(sink->queue);
+
+    return !failure || fwp_fail(error, FWP_ERROR_FAILED, _("cannot write the recording: %s"),
+                                g_strerror(failure));
+}
+
+gboolean fwp_sink_commit(FwpSink *sink, GError **error)
+{
+    commit(sink, FALSE);
+    return wait_for_writer(sink, error);
+}
+
+gboolean fwp_sink_finish(FwpSink *sink, GError **error)
+{
+    commit(sink, TRUE);
+    fwp_queue_add_index(sink->queue);
+    return wait_for_writer(sink, error);
+}

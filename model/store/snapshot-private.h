@@ -1,0 +1,60 @@
+/* What a snapshot is made of, for the reader that makes them and the queries that read them. */
+#pragma once
+
+#include "store/format.h"
+#include "store/node.h"
+#include "store/query.h"
+
+struct FwpTrack {
+    FwpSnapshot *snapshot;
+    FwpTrackInfo info;
+    GArray *roots;       /* of FwpNode; one at offset 0 stands for the provisional rows */
+    GArray *provisional; /* of FwpRow, or NULL */
+};
+
+typedef struct {
+    FwpKey first;
+    guint64 offset; /* of a record of strings */
+} FwpStringBlock;
+
+/* Arrays that snapshots share: the reader copies one before it changes it. */
+typedef enum {
+    FWP_SHARED_THREADS, /* of FwpThread; this and the next two start with a zeroed entry */
+    FWP_SHARED_FRAMES,  /* of FwpFrame */
+    FWP_SHARED_SITES,   /* of FwpSite */
+    FWP_SHARED_STRINGS, /* of FwpStringBlock */
+    FWP_SHARED_SOURCES, /* of guint64, the offsets of their records */
+    FWP_N_SHARED,
+} FwpShared;
+
+struct FwpSnapshot {
+    char *name; /* of the file, for errors */
+    GBytes *file;
+    FwpProgram *program;
+    GArray *shared[FWP_N_SHARED];
+    FwpTrack *tracks;
+    guint n_tracks;
+
+    gint64 end;
+    double hertz;
+    FwpTiming timing;
+    gboolean is_finished;
+    GVariant *facts;
+
+    gpointer damaged_at; /* atomic: the offset of a bad record */
+};
+
+FwpSnapshot *fwp_snapshot_new(void);
+void fwp_snapshot_note_damage(FwpSnapshot *snapshot, guint64 offset);
+
+/* These return how many they read. Damage gives 0, and is noted in the snapshot. */
+guint fwp_track_read_page(const FwpTrack *track, const FwpNode *page, FwpRow *rows);
+/* @totals, if given, is set to the offset of the node's totals, or 0. */
+guint fwp_track_read_children(const FwpTrack *track, const FwpNode *node, FwpNode *children,
+                              guint64 *totals);
+guint fwp_track_read_totals(const FwpTrack *track, guint64 offset, GArray *totals);
+
+static inline gboolean fwp_node_touches(const FwpNode *node, FwpRange range)
+{
+    return node->first < range.to && (node->last >= range.from || node->end > range.from);
+}

@@ -1,0 +1,208 @@
+#include "store/snapshot-private.h"
+
+#include "base/error.h"
+
+#include <glib/gi18n.h>
+
+FwpSnapshot *fwp_snapshot_new(void)
+{
+    return g_atomic_rc_box_new0(FwpSnapshot);
+}
+
+FwpSnapshot *fwp_snapshot_ref(FwpSnapshot *snapshot)
+{
+    return g_atomic_rc_box_acquire(snapshot);
+}
+
+static void snapshot_clear(gpointer data)
+{
+    FwpSnapshot *snapshot = data;
+
+    for (guint i = 0; i < snapshot->n_tracks; i++) {
+        FwpTrack *track = &snapshot->tracks[i];
+
+        g_clear_pointer(&track->info.labels, g_variant_unref);
+        g_clear_pointer(&track->provisional, g_array_unref);
+        g_array_unref(track->roots);
+    }
+    for (guint i = 0; i < FWP_N_SHARED; i++)
+        g_array_unref(snapshot->shared[i]);
+    g_free(snapshot->tracks);
+    g_variant_unref(snapshot->facts);
+    fwp_program_unref(snapshot->program);
+    g_bytes_unref(snapshot->file);
+    g_free(snapshot->name);
+}
+
+void fwp_snapshot_unref(FwpSnapshot *snapshot)
+{
+    g_atomic_rc_box_release_full(snapshot, snapshot_clear);
+}
+
+FwpProgram *fwp_snapshot_program(const FwpSnapshot *snapshot)
+{
+    return snapshot->program;
+}
+
+/* Only for records that the reader has checked. */
+static const FwpRecord *checked_record(const FwpSnapshot *snapshot, guint64 offset)
+{
+    return (const FwpRecord *)((const guint8 *)g_bytes_get_data(snapshot->file, NULL) + offset);
+}
+
+FwpSource *fwp_snapshot_source(const FwpSnapshot *snapshot, guint file)
+{
+    const GArray *offsets = snapshot->shared[FWP_SHARED_SOURCES];
+    guint n_files = 0;
+    const char *const *files = fwp_program_files(snapshot->program, &n_files);
+
+    for (guint i = 0; i < offsets->len && file < n_files; i++) {
+        g_autoptr(GVariant) stored = fwp_record_variant(
+            snapshot->file, checked_record(snapshot, g_array_index(offsets, guint64, i)),
+            FWP_SOURCE_FORMAT);
+        const char *compiled_path = NULL;
+
+        g_variant_get_child(stored, 0, "^&ay", &compiled_path);
+        if (g_str_equal(compiled_path, files[file])) {
+            FwpSource *source = g_new0(FwpSource, 1);
+
+            g_variant_get(stored, "(^&ay^ayus)", &compiled_path, &source->path, &source->state,
+                          &source->text);
+            return source;
+        }
+    }
+    return NULL;
+}
+
+FwpTiming fwp_snapshot_timing(const FwpSnapshot *snapshot)
+{
+    return snapshot->timing;
+}
+
+double fwp_snapshot_hertz(const FwpSnapshot *snapshot)
+{
+    return snapshot->hertz;
+}
+
+gint64 fwp_snapshot_end(const FwpSnapshot *snapshot)
+{
+    return snapshot->end;
+}
+
+gboolean fwp_snapshot_is_finished(const FwpSnapshot *snapshot)
+{
+    return snapshot->is_finished;
+}
+
+void fwp_snapshot_note_damage(FwpSnapshot *snapshot, guint64 offset)
+{
+    g_atomic_pointer_set(&snapshot->damaged_at, GSIZE_TO_POINTER(MAX(offset, 1)));
+}
+
+gboolean fwp_snapshot_check(const FwpSnapshot *snapshot, GError **error)
+{
+    gsize offset = GPOINTER_TO_SIZE(g_atomic_pointer_get(&snapshot->damaged_at));
+
+    return !offset ||
+           fwp_fail(error, FWP_ERROR_FAILED,
+                    _("%s is damaged at byte %zu; a copy cut to that length opens up to there"),
+                    snapshot->name, offset);
+}
+
+GVariant *fwp_snapshot_facts(const FwpSnapshot *snapshot)
+{
+    return snapshot->facts;
+}
+
+guint fwp_snapshot_n_tracks(const FwpSnapshot *snapshot)
+{
+    return snapshot->n_tracks;
+}
+
+const FwpTrack *fwp_snapshot_track(const FwpSnapshot *snapshot, guint number)
+{
+    return &snapshot->tracks[number];
+}
+
+const FwpTrackInfo *fwp_track_info(const FwpTrack *track)
+{
+    return &track->info;
+}
+
+guint fwp_snapshot_n_threads(const FwpSnapshot *snapshot)
+{
+    return snapshot->shared[FWP_SHARED_THREADS]->len;
+}
+
+guint fwp_snapshot_n_frames(const FwpSnapshot *snapshot)
+{
+    return snapshot->shared[FWP_SHARED_FRAMES]->len;
+}
+
+guint fwp_snapshot_n_sites(const FwpSnapshot *snapshot)
+{
+    return snapshot->shared[FWP_SHARED_SITES]->len;
+}
+
+#define ENTRY(array, type, key) (&g_array_index(array, type, (key) < (array)->len ? (key) : 0))
+
+const FwpThread *fwp_snapshot_thread(const FwpSnapshot *snapshot, FwpKey key)
+{
+    return ENTRY(snapshot->shared[FWP_SHARED_THREADS], FwpThread, key);
+}
+
+const FwpFrame *fwp_snapshot_frame(const FwpSnapshot *snapshot, FwpKey key)
+{
+    return ENTRY(snapshot->shared[FWP_SHARED_FRAMES], FwpFrame, key);
+}
+
+const FwpSite *fwp_snapshot_site(const FwpSnapshot *snapshot, FwpKey key)
+{
+    return ENTRY(snapshot->shared[FWP_SHARED_SITES], FwpSite, key);
+}
+
+/* The last block that starts at or before @key. */
+static const FwpStringBlock *find_string_block(const FwpSnapshot *snapshot, FwpKey key)
+{
+    const GArray *blocks = snapshot->shared[FWP_SHARED_STRINGS];
+    guint low = 0, high = blocks->len;
+
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+
+        if (g_array_index(blocks, FwpStringBlock, middle).first <= key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? &g_array_index(blocks, FwpStringBlock, low - 1) : NULL;
+}
+
+const guint8 *fwp_snapshot_bytes(const FwpSnapshot *snapshot, FwpKey key, gsize *size)
+{
+    const FwpStringBlock *block = find_string_block(snapshot, key);
+    const FwpRecord *record = block ? checked_record(snapshot, block->offset) : NULL;
+
+    *size = 0;
+    if (!record || key - block->first >= record->subject)
+        return (const guint8 *)"";
+
+    const guint32 *ends = (const guint32 *)record->payload;
+    guint index = key - block->first;
+    guint32 start = index ? ends[index - 1] : 0;
+
+    *size = ends[index] - start - 1;
+    return (const guint8 *)(ends + record->subject) + start;
+}
+
+const char *fwp_snapshot_string(const FwpSnapshot *snapshot, FwpKey key)
+{
+    gsize size = 0;
+
+    return (const char *)fwp_snapshot_bytes(snapshot, key, &size);
+}
+
+const char *fwp_snapshot_thread_name(const FwpSnapshot *snapshot, FwpKey thread)
+{
+    return fwp_snapshot_string(snapshot, fwp_snapshot_thread(snapshot, thread)->name);
+}

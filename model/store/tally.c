@@ -1,0 +1,141 @@
+#include "store/tally.h"
+
+#define FIRST_SLOT_BITS 3
+
+static const FwpField total_fields[] = {
+    {FWP_FIELD(FwpTotal, key)},     {FWP_FIELD(FwpTotal, count)}, {FWP_FIELD(FwpTotal, measured)},
+    {FWP_FIELD(FwpTotal, sum)},     {FWP_FIELD(FwpTotal, min)},   {FWP_FIELD(FwpTotal, max)},
+    {FWP_FIELD(FwpTotal, longest)},
+};
+
+const FwpLayout fwp_total_layout = FWP_LAYOUT(FwpTotal, total_fields);
+
+void fwp_tally_init(FwpTally *tally, const FwpTrackInfo *info)
+{
+    *tally = (FwpTally){info, g_array_new(FALSE, FALSE, sizeof(FwpTotal)),
+                        g_new0(guint32, 1 << FIRST_SLOT_BITS), FIRST_SLOT_BITS};
+}
+
+void fwp_tally_clear(FwpTally *tally)
+{
+    g_clear_pointer(&tally->totals, g_array_unref);
+    g_clear_pointer(&tally->slots, g_free);
+}
+
+static inline guint32 *find_slot(const FwpTally *tally, FwpKey key)
+{
+    guint32 mask = (1U << tally->slot_bits) - 1;
+    guint32 slot = key * 0x9e3779b1U >> (32 - tally->slot_bits);
+
+    while (tally->slots[slot] &&
+           g_array_index(tally->totals, FwpTotal, tally->slots[slot] - 1).key != key)
+        slot = (slot + 1) & mask;
+    return &tally->slots[slot];
+}
+
+G_GNUC_NO_INLINE static guint32 add_key(FwpTally *tally, FwpKey key)
+{
+    FwpTotal empty = {.key = key, .min = G_MAXINT64, .max = G_MININT64};
+
+    if (tally->totals->len >= 1U << (tally->slot_bits - 1)) {
+        g_free(tally->slots);
+        tally->slot_bits += 2;
+        tally->slots = g_new0(guint32, (gsize)1 << tally->slot_bits);
+        for (guint i = 0; i < tally->totals->len; i++)
+            *find_slot(tally, g_array_index(tally->totals, FwpTotal, i).key) = i + 1;
+    }
+    g_array_append_val(tally->totals, empty);
+    return *find_slot(tally, key) = tally->totals->len;
+}
+
+static inline FwpTotal *total_of(FwpTally *tally, FwpKey key)
+{
+    guint32 found = *find_slot(tally, key);
+
+    if (!found)
+        found = add_key(tally, key);
+    return &g_array_index(tally->totals, FwpTotal, found - 1);
+}
+
+/* The part of a row's amount that lies before @time. Differences of it add up exactly. */
+static gint64 amount_before(const FwpRow *row, gint64 time)
+{
+    gint64 elapsed = time - row->time;
+
+    if (elapsed <= 0)
+        return 0;
+    if (elapsed >= row->span)
+        return row->value;
+    if (row->value == row->span)
+        return elapsed;
+    return (gint64)((long double)row->value * elapsed / row->span);
+}
+
+static void add_clipped(FwpTally *tally, const FwpRow *row, FwpRange range)
+{
+    FwpTotal *total = total_of(tally, row->key);
+
+    if (row->value > 0 && tally->info->kind != FWP_TRACK_VARIABLE)
+        total->clipped += amount_before(row, range.to) - amount_before(row, range.from);
+}
+
+static inline void add_started(FwpTally *tally, const FwpRow *row, gboolean is_whole)
+{
+    FwpTotal *total = total_of(tally, row->key);
+
+    total->count += row->count;
+    if (tally->info->kind == FWP_TRACK_VARIABLE) {
+        double number = fwp_row_number(tally->info, row);
+
+        if (isnan(number))
+            return;
+        total->real_sum += number;
+    } else {
+        if (row->value < 0)
+            return;
+        total->sum += row->value;
+        total->clipped += is_whole ? row->value : 0;
+    }
+    total->measured += row->count;
+    if (row->count == 1) {
+        total->min = MIN(total->min, row->value);
+        total->max = MAX(total->max, row->value);
+        total->longest = MAX(total->longest, row->span);
+    }
+}
+
+void fwp_tally_add_rows(FwpTally *tally, const FwpRow *rows, guint n_rows, FwpRange range,
+                        gboolean *cut)
+{
+    for (const FwpRow *row = rows; row < rows + n_rows && row->time < range.to; row++) {
+        gint64 end = row->time + row->span;
+        gboolean starts_inside = row->time >= range.from;
+        gboolean is_cut = starts_inside ? end > range.to : end > range.from;
+
+        if (starts_inside)
+            add_started(tally, row, !is_cut);
+        if (is_cut) {
+            add_clipped(tally, row, range);
+            *cut = TRUE;
+        }
+    }
+}
+
+void fwp_tally_add_totals(FwpTally *tally, const FwpTotal *totals, guint n_totals)
+{
+    for (const FwpTotal *part = totals; part < totals + n_totals; part++) {
+        FwpTotal *total = total_of(tally, part->key);
+
+        total->count += part->count;
+        total->measured += part->measured;
+        if (tally->info->kind == FWP_TRACK_VARIABLE) {
+            total->real_sum += part->real_sum;
+        } else {
+            total->sum += part->sum;
+            total->clipped += part->sum;
+        }
+        total->min = MIN(total->min, part->min);
+        total->max = MAX(total->max, part->max);
+        total->longest = MAX(total->longest, part->longest);
+    }
+}

@@ -1,0 +1,114 @@
+/* What the parts of the stack tracker share: threads (tracker.c), calls (tracker-calls.c) and the
+ * gathering of calls past the budget (tracker-gather.c). */
+#pragma once
+
+#include "store/tracker.h"
+
+/* When something began, by the clock and by its thread's own running time. */
+typedef struct {
+    gint64 time, net;
+    guint losses; /* the tracker's count of losses then */
+} FwpStart;
+
+typedef enum {
+    FWP_CALL_PLAIN,
+    FWP_CALL_TAIL,         /* returns together with the call below it */
+    FWP_CALL_CONTINUATION, /* into a split-off part of the caller: has a return, but no frame */
+    FWP_CALL_UNSEEN,       /* was already running when the trace began */
+} FwpCallKind;
+
+typedef struct {
+    FwpCallKind kind;
+    FwpKey frame;
+    guint depth; /* of the frame */
+    const FwpFunction *function;
+    guint64 return_address, stack_pointer;
+    FwpStart start;
+} FwpCall;
+
+/* One thread's tracks on one core, each added when it is first needed. */
+typedef struct {
+    guint core;
+    FwpSinkTrack *running, *activations;
+    FwpSinkTrack **calls; /* by depth */
+    guint n_depths;
+} FwpThreadTracks;
+
+typedef struct {
+    FwpKey thread, root;
+    FwpCore *core;           /* where it ran last */
+    FwpThreadTracks *tracks; /* on that core */
+    GPtrArray *all_tracks;
+
+    FwpCall *calls;
+    guint n_calls, capacity;
+
+    gboolean is_running;
+    gint64 since; /* when it last began or ceased to run */
+    gint64 net;   /* its running time up to then */
+    gboolean is_active;
+    FwpStart activation;
+} FwpStack;
+
+struct FwpCore {
+    FwpTracker *tracker;
+    guint number;
+    FwpStack *top;     /* what runs; NULL when unknown */
+    GPtrArray *nest;   /* the task or NULL, then whatever pre-empts it */
+    GPtrArray *stacks; /* of its interrupts by thread key: two cores may be in one handler */
+    FwpKey sleep;
+    guint last_loss;
+};
+
+typedef struct FwpCallCache FwpCallCache;
+typedef struct FwpGatherer FwpGatherer;
+
+struct FwpTracker {
+    FwpSink *sink;
+    FwpTrackerConfig config;
+    GPtrArray *cores;
+    GPtrArray *tasks; /* by thread key */
+    GPtrArray *all_stacks;
+    guint losses;
+
+    FwpCallCache *cache;
+    FwpKey newest_frame;
+    guint64 n_calls;
+    FwpGatherer *gatherer;
+};
+
+static inline gint64 fwp_stack_net(const FwpStack *stack, gint64 time)
+{
+    return stack->net + (stack->is_running ? time - stack->since : 0);
+}
+
+static inline FwpStart fwp_stack_start(const FwpStack *stack, gint64 time)
+{
+    return (FwpStart){time, fwp_stack_net(stack, time), stack->core->tracker->losses};
+}
+
+/* The row for something that began at @start and lasts until @time. */
+static inline FwpRow fwp_stack_row(const FwpStack *stack, FwpKey key, FwpStart start, gint64 time,
+                                   gboolean saw_end)
+{
+    gboolean is_measured =
+        saw_end && stack->core->tracker->config.unit && start.losses >= stack->core->last_loss;
+
+    return (FwpRow){start.time, time - start.time, key, 1,
+                    is_measured ? fwp_stack_net(stack, time) - start.net : FWP_UNMEASURED};
+}
+
+static inline FwpKey fwp_stack_frame(const FwpStack *stack)
+{
+    return stack->n_calls ? stack->calls[stack->n_calls - 1].frame : stack->root;
+}
+
+FwpSinkTrack *fwp_stack_add_track(const FwpStack *stack, FwpTrackKind kind, guint depth);
+/* Ends every call above the first @n_kept. */
+void fwp_stack_unwind(FwpStack *stack, guint n_kept, gint64 time, gboolean saw_end);
+void fwp_stack_add_open_calls(FwpStack *stack, gint64 time);
+
+FwpGatherer *fwp_gatherer_new(void);
+void fwp_gatherer_free(FwpGatherer *gatherer);
+void fwp_gatherer_add(FwpGatherer *gatherer, FwpSinkTrack *track, const FwpRow *call);
+void fwp_gatherer_flush(FwpGatherer *gatherer);
