@@ -6,4 +6,4 @@ configure_file(output: 'config.h', configuration: {
 })
 
 model_private_deps += dependency('uchardet')
-model_sources += files('error.c', 'install.c', 'quantity.c', 'text.c')
+model_sources += files('error.c', 'install.c', 'output.c', 'quantity.c', 'text.c')

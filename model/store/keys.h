@@ -49,3 +49,8 @@ typedef struct {
     guint32 size; /* bytes of code */
     guint64 address;
 } FwpSite;
+
+static inline gboolean fwp_site_is_code(const FwpSite *site)
+{
+    return site->kind <= FWP_SITE_SAMPLE;
+}

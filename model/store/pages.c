@@ -72,5 +72,9 @@ guint fwp_track_read_totals(const FwpTrack *track, guint64 offset, GArray *total
     if (!packed)
         return damaged(track, offset);
     fwp_columns_unpack(&fwp_total_layout, packed, g_array_set_size(totals, n_totals)->data);
+
+    /* Nothing in a whole node is cut, so its clipped amounts are not stored. */
+    for (FwpTotal *total = (FwpTotal *)totals->data, *end = total + n_totals; total < end; total++)
+        total->clipped = track->info.kind == FWP_TRACK_VARIABLE ? 0 : total->sum;
     return n_totals;
 }

@@ -18,6 +18,11 @@ typedef struct {
     gint64 longest;  /* the largest span among those */
 } FwpTotal;
 
+#define FWP_TOTAL_EMPTY ((FwpTotal){.min = G_MAXINT64, .max = G_MININT64})
+
+/* Adds @part, which comes from a track of @kind, to @total. */
+void fwp_total_add(FwpTotal *total, const FwpTotal *part, FwpTrackKind kind);
+
 /* Totals: an array of FwpTotal, one per key, in no order. @cut, if given, is set when an end of
  * the range falls inside a row, and otherwise left alone. */
 GArray *fwp_track_totals(const FwpTrack *track, FwpRange range, gboolean *cut);

@@ -35,7 +35,7 @@ static inline guint32 *find_slot(const FwpTally *tally, FwpKey key)
 
 G_GNUC_NO_INLINE static guint32 add_key(FwpTally *tally, FwpKey key)
 {
-    FwpTotal empty = {.key = key, .min = G_MAXINT64, .max = G_MININT64};
+    FwpTotal empty = FWP_TOTAL_EMPTY;
 
     if (tally->totals->len >= 1U << (tally->slot_bits - 1)) {
         g_free(tally->slots);
@@ -44,6 +44,7 @@ G_GNUC_NO_INLINE static guint32 add_key(FwpTally *tally, FwpKey key)
         for (guint i = 0; i < tally->totals->len; i++)
             *find_slot(tally, g_array_index(tally->totals, FwpTotal, i).key) = i + 1;
     }
+    empty.key = key;
     g_array_append_val(tally->totals, empty);
     return *find_slot(tally, key) = tally->totals->len;
 }
@@ -121,21 +122,22 @@ void fwp_tally_add_rows(FwpTally *tally, const FwpRow *rows, guint n_rows, FwpRa
     }
 }
 
+void fwp_total_add(FwpTotal *total, const FwpTotal *part, FwpTrackKind kind)
+{
+    total->count += part->count;
+    total->measured += part->measured;
+    if (kind == FWP_TRACK_VARIABLE)
+        total->real_sum += part->real_sum;
+    else
+        total->sum += part->sum;
+    total->clipped += part->clipped;
+    total->min = MIN(total->min, part->min);
+    total->max = MAX(total->max, part->max);
+    total->longest = MAX(total->longest, part->longest);
+}
+
 void fwp_tally_add_totals(FwpTally *tally, const FwpTotal *totals, guint n_totals)
 {
-    for (const FwpTotal *part = totals; part < totals + n_totals; part++) {
-        FwpTotal *total = total_of(tally, part->key);
-
-        total->count += part->count;
-        total->measured += part->measured;
-        if (tally->info->kind == FWP_TRACK_VARIABLE) {
-            total->real_sum += part->real_sum;
-        } else {
-            total->sum += part->sum;
-            total->clipped += part->sum;
-        }
-        total->min = MIN(total->min, part->min);
-        total->max = MAX(total->max, part->max);
-        total->longest = MAX(total->longest, part->longest);
-    }
+    for (const FwpTotal *part = totals; part < totals + n_totals; part++)
+        fwp_total_add(total_of(tally, part->key), part, tally->info->kind);
 }

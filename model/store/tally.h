@@ -21,7 +21,6 @@ void fwp_tally_clear(FwpTally *tally);
 /* Sets *@cut if an end of @range falls inside a row. */
 void fwp_tally_add_rows(FwpTally *tally, const FwpRow *rows, guint n_rows, FwpRange range,
                         gboolean *cut);
-/* Adds totals whose rows all lie inside the range. */
 void fwp_tally_add_totals(FwpTally *tally, const FwpTotal *totals, guint n_totals);
 
 /* A row's value as a number, or NAN where it has none. */

@@ -1,6 +1,7 @@
 /* For filling a table that nobody else can see yet. */
 #pragma once
 
+#include "store/query.h"
 #include "tables/table.h"
 
 /* For a view that makes its own table to export, as the timeline does. */
@@ -17,6 +18,14 @@ void fwp_table_set_text(FwpTable *table, guint column, const char *text);
 void fwp_table_set_percent(FwpTable *table, guint column, gint64 part, gint64 whole);
 void fwp_table_set_time(FwpTable *table, guint column, const FwpSnapshot *snapshot, gint64 time);
 void fwp_table_set_reading(FwpTable *table, guint column, FwpEncoding encoding, gint64 reading);
+
+/* Leaves unknown whichever of the two is. */
+void fwp_table_set_place(FwpTable *table, guint file_column, guint line_column,
+                         const FwpSnapshot *snapshot, guint file, guint line);
+void fwp_table_set_function(FwpTable *table, guint column, const FwpSnapshot *snapshot,
+                            FwpFunctionId function);
+/* Fills three columns from @column on with the least, mean and greatest of what was measured. */
+void fwp_table_set_spread(FwpTable *table, guint column, const FwpTotal *total);
 
 void fwp_table_set_quality(FwpTable *table, FwpQuality quality);
 void fwp_table_set_next_slice(FwpTable *table, FwpTablePosition next);

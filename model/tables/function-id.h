@@ -15,6 +15,8 @@ FwpFunctionId fwp_function_id_of_frame(const FwpSnapshot *snapshot, const FwpFra
 
 /* NULL unless it is a function of the program. */
 const FwpFunction *fwp_function_id_function(const FwpSnapshot *snapshot, FwpFunctionId id);
+/* Whether it is an address outside any function, and which. */
+gboolean fwp_function_id_address(FwpFunctionId id, guint64 *address);
 /* Whether it is asleep, halted or unknown, and so no code. */
 gboolean fwp_function_id_is_state(FwpFunctionId id);
 gboolean fwp_function_id_is_asleep(FwpFunctionId id);

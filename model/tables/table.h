@@ -37,6 +37,7 @@ typedef enum {
     FWP_COLUMN_PERCENT,
     FWP_COLUMN_ADDRESS,
     FWP_COLUMN_TIME, /* seconds, or ticks where the clock is unknown */
+    FWP_COLUMN_DURATION, /* the same */
 } FwpColumnType;
 
 typedef struct {
@@ -78,6 +79,11 @@ const FwpTableType *fwp_table_type_find(const char *id, GError **error);
 /* May wait for the disk. Fails on a thread, core or event that the recording lacks, or damage. */
 FwpTable *fwp_table_build(const FwpTableType *type, FwpSnapshot *snapshot, const FwpFilter *filter,
                           GError **error);
+/* Builds one slice after another, for as long as @visit returns TRUE. Most tables are one slice. */
+typedef gboolean (*FwpSliceFunc)(const FwpTable *slice, gpointer data, GError **error);
+gboolean fwp_table_build_slices(const FwpTableType *type, FwpSnapshot *snapshot,
+                                const FwpFilter *filter, FwpSliceFunc visit, gpointer data,
+                                GError **error);
 FwpTable *fwp_table_ref(FwpTable *table);
 void fwp_table_unref(FwpTable *table);
 

@@ -1,0 +1,31 @@
+#include "base/output.h"
+
+gboolean fwp_output_save(const char *path, FwpOutputFunc write, gconstpointer data, GError **error)
+{
+    g_autoptr(GFile) file = g_vfs_get_file_for_path(g_vfs_get_local(), path);
+    g_autoptr(GCancellable) abandon = g_cancellable_new();
+    gboolean existed = g_file_query_exists(file, NULL);
+    g_autoptr(GOutputStream) stream =
+        (GOutputStream *)g_file_replace(file, NULL, FALSE, G_FILE_CREATE_NONE, NULL, error);
+
+    if (!stream)
+        return FALSE;
+    if (write(stream, data, error) && g_output_stream_close(stream, NULL, error))
+        return TRUE;
+
+    /* A cancelled close leaves the old file in place. */
+    g_cancellable_cancel(abandon);
+    g_output_stream_close(stream, abandon, NULL);
+    if (!existed)
+        g_file_delete(file, NULL, NULL);
+    g_prefix_error(error, "%s: ", path);
+    return FALSE;
+}
+
+gboolean fwp_output_drain(GOutputStream *stream, GString *text, GError **error)
+{
+    gboolean written = g_output_stream_write_all(stream, text->str, text->len, NULL, NULL, error);
+
+    g_string_truncate(text, 0);
+    return written;
+}

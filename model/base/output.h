@@ -1,0 +1,11 @@
+/* Writing files so that an existing one is replaced only by a complete new one. */
+#pragma once
+
+#include <gio/gio.h>
+
+typedef gboolean (*FwpOutputFunc)(GOutputStream *stream, gconstpointer data, GError **error);
+
+gboolean fwp_output_save(const char *path, FwpOutputFunc write, gconstpointer data, GError **error);
+
+/* Writes @text and empties it. */
+gboolean fwp_output_drain(GOutputStream *stream, GString *text, GError **error);

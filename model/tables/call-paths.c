@@ -1,0 +1,216 @@
+#include "tables/call-paths.h"
+
+#include "tables/filter.h"
+
+typedef struct {
+    FwpCallPaths *paths;
+    const FwpSnapshot *snapshot;
+    gboolean inlines;
+    GHashTable *known;      /* of FwpCallPath, by parent, function and thread */
+    FwpCallPath **by_frame; /* filled as they are needed */
+    GArray *chain;          /* scratch: frames that have no path yet */
+} Builder;
+
+static guint hash_path(gconstpointer path)
+{
+    return ((const FwpCallPath *)path)->key >> 32;
+}
+
+static gboolean paths_equal(gconstpointer left, gconstpointer right)
+{
+    const FwpCallPath *a = left, *b = right;
+
+    return a->parent == b->parent && a->function == b->function && a->thread == b->thread;
+}
+
+static FwpCallPath *find_or_add(Builder *builder, FwpCallPath wanted)
+{
+    guint64 seed = wanted.parent ? wanted.parent->key : wanted.thread + 1;
+
+    wanted.key = ((seed ^ seed >> 29) + wanted.function) * 0x9e3779b97f4a7c15;
+
+    FwpCallPath *path = g_hash_table_lookup(builder->known, &wanted);
+
+    if (!path) {
+        path = g_memdup2(&wanted, sizeof(wanted));
+        path->calls = FWP_TOTAL_EMPTY;
+        g_hash_table_add(builder->known, path);
+        g_ptr_array_add(builder->paths->all, path);
+    }
+    return path;
+}
+
+static FwpCallPath *child_of(Builder *builder, FwpCallPath *parent, FwpFunctionId function)
+{
+    return find_or_add(builder, (FwpCallPath){parent, function, parent->thread, parent->depth + 1});
+}
+
+static FwpCallPath *enter_inlined(Builder *builder, FwpCallPath *host, const FwpScope *scope)
+{
+    if (!scope->parent)
+        return host;
+    return child_of(builder, enter_inlined(builder, host, scope->parent),
+                    fwp_function_id_of(scope->function));
+}
+
+/* The path of the code at @address while it runs in @frame. Code can leave its frame's function
+ * with no branch, by running off its end; code with no symbols stays with the address called. */
+static FwpCallPath *path_of_code(Builder *builder, FwpCallPath *frame, guint64 address)
+{
+    FwpFunctionId host = fwp_function_id_at(builder->snapshot, address, FALSE);
+    guint64 unnamed = 0;
+
+    if (fwp_function_id_address(host, &unnamed))
+        return fwp_function_id_address(frame->function, &unnamed) ? frame
+                                                                  : child_of(builder, frame, host);
+
+    FwpCallPath *path = host == frame->function ? frame : child_of(builder, frame, host);
+
+    if (!builder->inlines)
+        return path;
+    return enter_inlined(builder, path,
+                         fwp_program_scope_at(fwp_snapshot_program(builder->snapshot), address));
+}
+
+static FwpCallPath *add_frame(Builder *builder, const FwpFrame *frame)
+{
+    if (!frame->parent)
+        return find_or_add(builder, (FwpCallPath){.thread = frame->thread});
+
+    FwpCallPath *caller = builder->by_frame[frame->parent];
+
+    if (frame->call_site && caller->function)
+        caller = path_of_code(builder, caller, frame->call_site);
+    builder->paths->has_stacks = TRUE;
+    return child_of(builder, caller, fwp_function_id_of_frame(builder->snapshot, frame));
+}
+
+static FwpCallPath *path_of_frame(Builder *builder, FwpKey wanted)
+{
+    const FwpSnapshot *snapshot = builder->snapshot;
+    GArray *chain = g_array_set_size(builder->chain, 0);
+
+    if (wanted >= fwp_snapshot_n_frames(snapshot))
+        wanted = 0;
+    for (FwpKey key = wanted; !builder->by_frame[key];) {
+        g_array_append_val(chain, key);
+        if (!(key = fwp_snapshot_frame(snapshot, key)->parent))
+            break;
+    }
+    for (guint i = chain->len; i-- > 0;) {
+        FwpKey key = g_array_index(chain, FwpKey, i);
+
+        builder->by_frame[key] = add_frame(builder, fwp_snapshot_frame(snapshot, key));
+    }
+    return builder->by_frame[wanted];
+}
+
+static void add_costs(Builder *builder)
+{
+    const FwpProfile *profile = builder->paths->profile;
+    g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(FwpShare));
+
+    for (guint i = 0; i < profile->costs->len; i++) {
+        const FwpCost *cost = &g_array_index(profile->costs, FwpCost, i);
+        FwpCallPath *frame = path_of_frame(builder, cost->site->frame);
+
+        if (!fwp_site_is_code(cost->site)) {
+            child_of(builder, frame, fwp_function_id_of_site(builder->snapshot, cost->site))->self +=
+                cost->amount;
+            continue;
+        }
+        fwp_profile_share(profile, cost, shares);
+        for (guint j = 0; j < shares->len; j++) {
+            const FwpShare *share = &g_array_index(shares, FwpShare, j);
+            FwpCallPath *path = path_of_code(builder, frame, share->address);
+
+            path->self += share->amount;
+            path->instructions += share->count;
+        }
+    }
+}
+
+static void add_calls(Builder *builder, const FwpFilter *filter)
+{
+    FwpCallPaths *paths = builder->paths;
+    g_autoptr(GPtrArray) tracks = fwp_filter_tracks(filter, builder->snapshot, FWP_TRACK_CALLS);
+
+    for (guint i = 0; i < tracks->len; i++) {
+        const char *unit = fwp_track_info(tracks->pdata[i])->unit;
+        g_autoptr(GArray) totals = fwp_track_totals(tracks->pdata[i], filter->range, NULL);
+
+        paths->has_call_times = unit && g_strcmp0(unit, paths->profile->unit) == 0;
+        for (guint j = 0; j < totals->len; j++) {
+            const FwpTotal *total = &g_array_index(totals, FwpTotal, j);
+            FwpCallPath *path = path_of_frame(builder, total->key);
+
+            path->is_called = TRUE;
+            fwp_total_add(&path->calls, total, FWP_TRACK_CALLS);
+        }
+    }
+}
+
+static int compare_totals(gconstpointer left, gconstpointer right)
+{
+    const FwpCallPath *a = *(FwpCallPath *const *)left, *b = *(FwpCallPath *const *)right;
+
+    if (a->total != b->total)
+        return a->total < b->total ? -1 : 1;
+    if (a->function != b->function)
+        return a->function > b->function ? -1 : 1;
+    return (a->thread < b->thread) - (a->thread > b->thread);
+}
+
+static void link_children(FwpCallPaths *paths)
+{
+    g_autoptr(GPtrArray) smallest_first = g_ptr_array_sized_new(paths->all->len);
+
+    for (guint i = paths->all->len; i-- > 0;) {
+        FwpCallPath *path = paths->all->pdata[i];
+
+        path->total += path->self;
+        if (path->parent)
+            path->parent->total += path->total;
+        g_ptr_array_add(smallest_first, path);
+    }
+    g_ptr_array_sort(smallest_first, compare_totals);
+    for (guint i = 0; i < smallest_first->len; i++) {
+        FwpCallPath *path = smallest_first->pdata[i];
+        FwpCallPath **first = path->parent ? &path->parent->first_child : &paths->first_root;
+
+        path->next_sibling = *first;
+        *first = path;
+    }
+}
+
+FwpCallPaths *fwp_call_paths_new(const FwpSnapshot *snapshot, const FwpFilter *filter)
+{
+    FwpCallPaths *paths = g_new0(FwpCallPaths, 1);
+    g_autoptr(GHashTable) known = g_hash_table_new(hash_path, paths_equal);
+    g_autofree FwpCallPath **by_frame = g_new0(FwpCallPath *, fwp_snapshot_n_frames(snapshot));
+    g_autoptr(GArray) chain = g_array_new(FALSE, FALSE, sizeof(FwpKey));
+    Builder builder = {paths, snapshot, filter->inlines, known, by_frame, chain};
+
+    paths->profile = fwp_profile_new(snapshot, filter);
+    paths->all = g_ptr_array_new_with_free_func(g_free);
+    add_costs(&builder);
+    add_calls(&builder, filter);
+    link_children(paths);
+    return paths;
+}
+
+void fwp_call_paths_free(FwpCallPaths *paths)
+{
+    fwp_profile_free(paths->profile);
+    g_ptr_array_unref(paths->all);
+    g_free(paths);
+}
+
+const FwpCallPath *fwp_call_path_next(const FwpCallPath *path)
+{
+    if (path->first_child)
+        return path->first_child;
+    while (path && !path->next_sibling)
+        path = path->parent;
+    return path ? path->next_sibling : NULL;
+}

@@ -1,0 +1,15 @@
+/* The profile laid over the program's instructions, whether they ran or not. */
+#pragma once
+
+#include "program/instructions.h"
+#include "tables/profile.h"
+
+typedef struct {
+    FwpShare share;
+    FwpInstructionFlags flags;
+    gboolean is_hit; /* also true in a range that cuts the rows that count it */
+} FwpCodeRow;
+
+/* An array of FwpCodeRow in address order, limited to the filter's file and function. Addresses
+ * that ran outside the program's code are there too. */
+GArray *fwp_code_rows(const FwpProfile *profile, const FwpFilter *filter);

@@ -1,0 +1,116 @@
+#include "tables/filter.h"
+
+#include "base/error.h"
+
+#include <glib/gi18n.h>
+
+#define MAX_NAMES_LISTED 20
+
+FwpKey fwp_site_thread(const FwpSnapshot *snapshot, const FwpSite *site)
+{
+    return fwp_snapshot_frame(snapshot, site->frame)->thread;
+}
+
+gboolean fwp_filter_has_thread(const FwpFilter *filter, const FwpSnapshot *snapshot, FwpKey thread)
+{
+    return !filter->thread ||
+           (thread && strcmp(fwp_snapshot_thread_name(snapshot, thread), filter->thread) == 0);
+}
+
+gboolean fwp_filter_has_track(const FwpFilter *filter, const FwpSnapshot *snapshot,
+                              const FwpTrack *track)
+{
+    const FwpTrackInfo *info = fwp_track_info(track);
+
+    return (filter->core == FWP_ANY_CORE || filter->core == info->core) &&
+           (!info->thread || fwp_filter_has_thread(filter, snapshot, info->thread));
+}
+
+gboolean fwp_filter_has_reading(const FwpFilter *filter, const FwpSnapshot *snapshot, FwpKey site)
+{
+    FwpKey writer = fwp_site_thread(snapshot, fwp_snapshot_site(snapshot, site));
+
+    return !writer || fwp_filter_has_thread(filter, snapshot, writer);
+}
+
+GPtrArray *fwp_filter_tracks(const FwpFilter *filter, const FwpSnapshot *snapshot,
+                             FwpTrackKind kind)
+{
+    GPtrArray *tracks = g_ptr_array_new();
+
+    for (guint i = 0; i < fwp_snapshot_n_tracks(snapshot); i++) {
+        const FwpTrack *track = fwp_snapshot_track(snapshot, i);
+
+        if (fwp_track_info(track)->kind == kind && fwp_filter_has_track(filter, snapshot, track))
+            g_ptr_array_add(tracks, (gpointer)track);
+    }
+    return tracks;
+}
+
+GPtrArray *fwp_snapshot_events(const FwpSnapshot *snapshot)
+{
+    g_autoptr(GPtrArray) tracks = fwp_filter_tracks(&FWP_FILTER_ALL, snapshot, FWP_TRACK_EVENT);
+    GPtrArray *names = g_ptr_array_new();
+
+    for (guint i = 0; i < tracks->len; i++) {
+        const char *name = fwp_track_info(tracks->pdata[i])->name;
+
+        if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+            g_ptr_array_add(names, (gpointer)name);
+    }
+    return names;
+}
+
+static GPtrArray *list_threads(const FwpSnapshot *snapshot)
+{
+    GPtrArray *names = g_ptr_array_new();
+
+    for (FwpKey thread = 1; thread < fwp_snapshot_n_threads(snapshot); thread++)
+        g_ptr_array_add(names, (gpointer)fwp_snapshot_thread_name(snapshot, thread));
+    return names;
+}
+
+/* NULL if @wanted is among @names; else those names, for a message. Frees @names. */
+static char *list_if_missing(GPtrArray *names, const char *wanted)
+{
+    g_autoptr(GPtrArray) owned = names;
+
+    if (g_ptr_array_find_with_equal_func(names, wanted, g_str_equal, NULL))
+        return NULL;
+    if (!names->len)
+        return g_strdup(_("none"));
+    if (names->len > MAX_NAMES_LISTED) {
+        g_ptr_array_set_size(names, MAX_NAMES_LISTED);
+        g_ptr_array_add(names, "…");
+    }
+    g_ptr_array_add(names, NULL);
+    return g_strjoinv(", ", (char **)names->pdata);
+}
+
+static gboolean has_core(const FwpSnapshot *snapshot, guint core)
+{
+    for (guint i = 0; i < fwp_snapshot_n_tracks(snapshot); i++)
+        if (fwp_track_info(fwp_snapshot_track(snapshot, i))->core == core)
+            return TRUE;
+    return core == 0;
+}
+
+gboolean fwp_filter_check(const FwpFilter *filter, const FwpSnapshot *snapshot, GError **error)
+{
+    g_autofree char *threads =
+        filter->thread ? list_if_missing(list_threads(snapshot), filter->thread) : NULL;
+    g_autofree char *events =
+        filter->event ? list_if_missing(fwp_snapshot_events(snapshot), filter->event) : NULL;
+
+    if (threads)
+        return fwp_fail(error, FWP_ERROR_FAILED, _("the recording has no thread “%s”; it has: %s"),
+                        filter->thread, threads);
+    if (events)
+        return fwp_fail(error, FWP_ERROR_FAILED, _("the recording has no event “%s”; it has: %s"),
+                        filter->event, events);
+    if (filter->core != FWP_ANY_CORE && !has_core(snapshot, filter->core))
+        return fwp_fail(error, FWP_ERROR_FAILED,
+                        _("the recording has no core %u; the threads table shows its cores"),
+                        filter->core);
+    return TRUE;
+}

@@ -1,0 +1,99 @@
+#include "tables/function-id.h"
+
+/* An id is a tag in the top four bits and a number below. Addresses lose those bits, which are
+ * only sign extension on every machine. */
+typedef enum {
+    TAG_FUNCTION = 1,
+    TAG_ADDRESS,
+    TAG_NAME,
+    TAG_STATE,
+} Tag;
+
+#define TAG_BITS 4
+
+static FwpFunctionId make_id(Tag tag, guint64 number)
+{
+    return (guint64)tag << (64 - TAG_BITS) | (number & G_MAXUINT64 >> TAG_BITS);
+}
+
+static Tag tag_of(FwpFunctionId id)
+{
+    return id >> (64 - TAG_BITS);
+}
+
+static guint64 number_of(FwpFunctionId id)
+{
+    return (guint64)((gint64)(id << TAG_BITS) >> TAG_BITS);
+}
+
+FwpFunctionId fwp_function_id_of(const FwpFunction *function)
+{
+    return make_id(TAG_FUNCTION, function->index);
+}
+
+FwpFunctionId fwp_function_id_at(const FwpSnapshot *snapshot, guint64 address, gboolean inlines)
+{
+    const FwpProgram *program = fwp_snapshot_program(snapshot);
+    const FwpBody *body = fwp_program_body_at(program, address);
+
+    if (!body)
+        return make_id(TAG_ADDRESS, address);
+    return fwp_function_id_of(inlines ? fwp_program_scope_at(program, address)->function
+                                      : body->function);
+}
+
+FwpFunctionId fwp_function_id_of_site(const FwpSnapshot *snapshot, const FwpSite *site)
+{
+    return fwp_site_is_code(site) ? fwp_function_id_at(snapshot, site->address, FALSE)
+                                  : make_id(TAG_STATE, site->kind);
+}
+
+FwpFunctionId fwp_function_id_of_frame(const FwpSnapshot *snapshot, const FwpFrame *frame)
+{
+    if (!frame->parent)
+        return 0;
+    return frame->name ? make_id(TAG_NAME, frame->name)
+                       : fwp_function_id_at(snapshot, frame->address, FALSE);
+}
+
+const FwpFunction *fwp_function_id_function(const FwpSnapshot *snapshot, FwpFunctionId id)
+{
+    guint n_functions = 0;
+    const FwpFunction *functions =
+        fwp_program_functions(fwp_snapshot_program(snapshot), &n_functions);
+
+    return tag_of(id) == TAG_FUNCTION && number_of(id) < n_functions ? &functions[number_of(id)]
+                                                                     : NULL;
+}
+
+gboolean fwp_function_id_address(FwpFunctionId id, guint64 *address)
+{
+    *address = number_of(id);
+    return tag_of(id) == TAG_ADDRESS;
+}
+
+gboolean fwp_function_id_is_state(FwpFunctionId id)
+{
+    return tag_of(id) == TAG_STATE;
+}
+
+gboolean fwp_function_id_is_asleep(FwpFunctionId id)
+{
+    return id == make_id(TAG_STATE, FWP_SITE_ASLEEP);
+}
+
+/* These names are data that scripts match, so they are not translated. */
+char *fwp_function_id_name(const FwpSnapshot *snapshot, FwpFunctionId id)
+{
+    const FwpFunction *function = fwp_function_id_function(snapshot, id);
+
+    if (function)
+        return g_strdup(function->name);
+    if (tag_of(id) == TAG_ADDRESS)
+        return g_strdup_printf("0x%08" G_GINT64_MODIFIER "x", number_of(id));
+    if (tag_of(id) == TAG_NAME)
+        return g_utf8_make_valid(fwp_snapshot_string(snapshot, number_of(id)), -1);
+    if (fwp_function_id_is_asleep(id))
+        return g_strdup("[asleep]");
+    return g_strdup(id == make_id(TAG_STATE, FWP_SITE_HALTED) ? "[halted]" : "[unknown]");
+}

@@ -1,0 +1,58 @@
+#include "tables/builder.h"
+
+#include "base/error.h"
+#include "tables/filter.h"
+
+#include <glib/gi18n.h>
+
+#define TABLES(X)                                                                                  \
+    X(functions)                                                                                   \
+    X(lines)                                                                                       \
+    X(instructions)                                                                                \
+    X(files)                                                                                       \
+    X(calltree)                                                                                    \
+    X(threads)                                                                                     \
+    X(variables)                                                                                   \
+    X(values)                                                                                      \
+    X(trace)                                                                                       \
+    X(health)
+
+#define DECLARE(id) extern const FwpTableType fwp_##id##_table;
+#define LIST(id) &fwp_##id##_table,
+
+TABLES(DECLARE)
+const FwpTableType *const fwp_table_types[] = {TABLES(LIST) NULL};
+
+const FwpTableType *fwp_table_type_find(const char *id, GError **error)
+{
+    for (const FwpTableType *const *type = fwp_table_types; *type; type++)
+        if (g_str_equal((*type)->id, id))
+            return *type;
+    fwp_fail(error, FWP_ERROR_USAGE, _("there is no table “%s”; “fwprof list tables” shows them"), id);
+    return NULL;
+}
+
+FwpTable *fwp_table_build(const FwpTableType *type, FwpSnapshot *snapshot, const FwpFilter *filter,
+                          GError **error)
+{
+    g_autoptr(FwpTable) table = fwp_table_new(type);
+
+    if (!fwp_filter_check(filter, snapshot, error))
+        return NULL;
+    type->build(table, snapshot, filter);
+    return fwp_snapshot_check(snapshot, error) ? g_steal_pointer(&table) : NULL;
+}
+
+gboolean fwp_table_build_slices(const FwpTableType *type, FwpSnapshot *snapshot,
+                                const FwpFilter *filter, FwpSliceFunc visit, gpointer data,
+                                GError **error)
+{
+    for (FwpFilter rest = *filter;;) {
+        g_autoptr(FwpTable) slice = fwp_table_build(type, snapshot, &rest, error);
+
+        if (!slice || !visit(slice, data, error))
+            return FALSE;
+        if (!fwp_table_next_slice(slice, &rest.start))
+            return TRUE;
+    }
+}

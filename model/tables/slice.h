@@ -1,0 +1,19 @@
+/* For tables with a row per event, which may be too long to hold and so are built in slices. */
+#pragma once
+
+#include "tables/builder.h"
+
+#define FWP_SLICE_ROWS 50000
+
+typedef struct {
+    FwpTable *table;
+    const FwpSnapshot *snapshot;
+    const FwpFilter *filter;
+    const FwpTrackInfo *info;
+    const FwpRow *row;
+    guint64 key; /* for the table's row */
+} FwpEvent;
+
+/* Offers @add the rows of @tracks in the filter's range, from its start, until the table is full. */
+void fwp_slice_fill(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter,
+                    const GPtrArray *tracks, void (*add)(const FwpEvent *event));
