@@ -56,6 +56,29 @@ const FwpOption fwp_option_watch = {
     FWP_OPTION_REPEATABLE,
 };
 
+static gboolean read_images(const char *const *arguments, FwpImageKind kind, GPtrArray *images,
+                            GError **error)
+{
+    for (; *arguments; arguments++) {
+        FwpImage *image = fwp_image_read(kind, *arguments, error);
+
+        if (!image)
+            return FALSE;
+        g_ptr_array_add(images, image);
+    }
+    return TRUE;
+}
+
+FwpProgram *fwp_options_load_program(const FwpOptions *options, GError **error)
+{
+    g_autoptr(GPtrArray) images = g_ptr_array_new_with_free_func((GDestroyNotify)fwp_image_free);
+
+    if (!read_images(fwp_options_list(options, elf_option.name), FWP_IMAGE_ELF, images, error) ||
+        !read_images(fwp_options_list(options, symbols_option.name), FWP_IMAGE_MAP, images, error))
+        return NULL;
+    return fwp_program_new(images, error);
+}
+
 GPtrArray *fwp_backend_options(const FwpBackend *backend)
 {
     GPtrArray *all = g_ptr_array_new();

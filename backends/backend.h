@@ -38,6 +38,9 @@ extern const FwpOption *const fwp_program_options[];
 /* For the backends that record to list. */
 extern const FwpOption fwp_option_duration, fwp_option_watch;
 
+/* Reads the files of --elf and --symbols. */
+FwpProgram *fwp_options_load_program(const FwpOptions *options, GError **error);
+
 /* Every option that @backend takes. The caller frees the array. */
 GPtrArray *fwp_backend_options(const FwpBackend *backend);
 /* fwp_options_add() by name. */

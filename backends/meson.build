@@ -1,6 +1,15 @@
 # No GTK here. Each folder lists its own sources and the libraries that only it uses.
 backends_private_deps = []
-backends_sources = files('backend.c', 'exception-names.c', 'demo.c', 'options.c')
+backends_sources = files(
+  'backend.c',
+  'demo.c',
+  'exception-names.c',
+  'input.c',
+  'option-parser.c',
+  'options.c',
+  'recorder.c',
+  'registry.c',
+)
 
 subdir('decode')
 subdir('file')

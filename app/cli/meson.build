@@ -1,1 +1,11 @@
-cli_sources = files('main.c')
+cli_sources = files(
+  'arguments.c',
+  'export.c',
+  'list.c',
+  'main.c',
+  'open.c',
+  'query.c',
+  'record.c',
+  'report.c',
+  'terminal.c',
+)

@@ -1,2 +1,2 @@
 model_private_deps += dependency('yajl')
-model_sources += files('csv.c', 'json.c', 'number.c', 'printer.c', 'text.c')
+model_sources += files('csv.c', 'export.c', 'json.c', 'number.c', 'printer.c', 'text.c')

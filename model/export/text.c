@@ -16,7 +16,9 @@ static gsize width_of(const char *text)
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
 
-        width += character < 0x80 ? 1 : g_unichar_iswide(character) ? 2 : !g_unichar_iszerowidth(character);
+        width += character < 0x80              ? 1
+                 : g_unichar_iswide(character) ? 2
+                                               : !g_unichar_iszerowidth(character);
     }
     return width;
 }

@@ -149,6 +149,7 @@ static void decode_thumb(FwpCodePoint *point, FwpDecoded *decoded)
         decoded->size = 4;
         decode_wide(point, first << 16 | fwp_code_read(point, 2, 2), decoded);
     } else if ((first & 0xff00) == 0xbf00 && first & 0xf) {
+        decoded->flags = FWP_INSTRUCTION_GUARD;
         point->state = first & 0xff;
     } else {
         decode_narrow(first, point->address + 4, decoded);

@@ -8,6 +8,7 @@ typedef enum {
     FWP_INSTRUCTION_CONDITIONAL = 1 << 1, /* a conditional branch, or inside an IT block */
     FWP_INSTRUCTION_CALL = 1 << 2,
     FWP_INSTRUCTION_PADDING = 1 << 3, /* alignment filler that no path reaches */
+    FWP_INSTRUCTION_GUARD = 1 << 4,   /* IT: it only makes the next ones conditional */
 } FwpInstructionFlags;
 
 typedef struct {

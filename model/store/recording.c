@@ -13,6 +13,9 @@ struct FwpRecording {
     FwpReplay *replay;
     guint64 replayed; /* the offset after the newest commit */
     FwpSnapshot *newest;
+    FwpProgram *program;
+    GStrv source_maps;
+    double hertz;
     GError *failure; /* a half-replayed file is not read any further */
 };
 
@@ -75,10 +78,62 @@ void fwp_recording_free(FwpRecording *recording)
 {
     g_clear_pointer(&recording->newest, fwp_snapshot_unref);
     g_clear_error(&recording->failure);
+    g_clear_pointer(&recording->program, fwp_program_unref);
+    g_strfreev(recording->source_maps);
     fwp_replay_free(recording->replay);
     close(recording->fd);
     g_free(recording->name);
     g_free(recording);
+}
+
+void fwp_recording_set_program(FwpRecording *recording, FwpProgram *program)
+{
+    recording->program = fwp_program_ref(program);
+    if (!recording->source_maps)
+        recording->source_maps = g_new0(char *, 1);
+}
+
+void fwp_recording_set_source_maps(FwpRecording *recording, const char *const *source_maps)
+{
+    g_strfreev(recording->source_maps);
+    recording->source_maps = g_strdupv((GStrv)source_maps);
+}
+
+void fwp_recording_set_clock(FwpRecording *recording, double hertz)
+{
+    recording->hertz = hertz;
+}
+
+static gboolean holds_code_of(const FwpProgram *given, const FwpProgram *stored)
+{
+    guint n_segments = 0;
+    const FwpSegment *segments = fwp_program_segments(stored, &n_segments);
+
+    for (const FwpSegment *segment = segments; n_segments--; segment++) {
+        gsize available = 0;
+        const guint8 *bytes = fwp_program_bytes_at(given, segment->address, &available);
+
+        if (segment->is_executable && segment->n_bytes &&
+            (!bytes || memcmp(bytes, segment->bytes, MIN(available, segment->n_bytes)) != 0))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static void apply_settings(FwpRecording *recording, FwpSnapshot *snapshot)
+{
+    snapshot->source_maps = g_strdupv(recording->source_maps);
+    if (recording->hertz > 0)
+        snapshot->hertz = recording->hertz;
+    if (!recording->program)
+        return;
+    if (!holds_code_of(recording->program, snapshot->program))
+        fwp_fail(&recording->failure, FWP_ERROR_FAILED,
+                 _("%s was recorded from other code than the given firmware; it holds its own "
+                   "ELF, so leave out --elf and --symbols"),
+                 recording->name);
+    fwp_program_unref(snapshot->program);
+    snapshot->program = fwp_program_ref(recording->program);
 }
 
 static GBytes *map_file(const FwpRecording *recording, GError **error)
@@ -161,6 +216,8 @@ static void catch_up(FwpRecording *recording)
         g_clear_pointer(&recording->newest, fwp_snapshot_unref);
         recording->newest = fwp_replay_snapshot(recording->replay, file, recording->name, commit,
                                                 &recording->failure);
+        if (recording->newest)
+            apply_settings(recording, recording->newest);
     } else if (!recording->newest && !recording->failure) {
         fail_cut_short(recording, &recording->failure);
     }

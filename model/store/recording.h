@@ -16,6 +16,13 @@ FwpRecording *fwp_recording_open(const char *path, GError **error);
 FwpRecording *fwp_recording_new(int fd, const char *name, GError **error);
 void fwp_recording_free(FwpRecording *recording);
 
+/* What the user says on opening; call these before reading. A @program takes the place of the
+ * stored one, but reading fails if their code differs. Sources that are not stored are then
+ * looked for on disk, as they are with @source_maps. */
+void fwp_recording_set_program(FwpRecording *recording, FwpProgram *program);
+void fwp_recording_set_source_maps(FwpRecording *recording, const char *const *source_maps);
+void fwp_recording_set_clock(FwpRecording *recording, double hertz);
+
 /* Everything up to the last good commit; it reads only what has been added since the last call.
  * The caller owns the reference, which is to the same snapshot if nothing is new. */
 FwpSnapshot *fwp_recording_read(FwpRecording *recording, GError **error);

@@ -262,6 +262,11 @@ gboolean fwp_sink_advance(FwpSink *sink, gint64 time)
     return !fwp_queue_failure(sink->queue);
 }
 
+gint64 fwp_sink_end(const FwpSink *sink)
+{
+    return sink->end;
+}
+
 static gboolean wait_for_writer(FwpSink *sink, GError **error)
 {
     fwp_queue_flush(sink->queue, TRUE);

@@ -58,6 +58,9 @@ void fwp_sink_add_loss(FwpSink *sink, guint core, gint64 time, gint64 span, cons
  * ten times a second. FALSE means that writing has failed and the run should end. */
 gboolean fwp_sink_advance(FwpSink *sink, gint64 time);
 
+/* The latest time so far. */
+gint64 fwp_sink_end(const FwpSink *sink);
+
 /* Commits now, and returns once readers can see it. */
 gboolean fwp_sink_commit(FwpSink *sink, GError **error);
 

@@ -31,6 +31,7 @@ struct FwpSnapshot {
     char *name; /* of the file, for errors */
     GBytes *file;
     FwpProgram *program;
+    GStrv source_maps; /* NULL unless the user has said to look on disk too */
     GArray *shared[FWP_N_SHARED];
     FwpTrack *tracks;
     guint n_tracks;

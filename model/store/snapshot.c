@@ -31,6 +31,7 @@ static void snapshot_clear(gpointer data)
     g_variant_unref(snapshot->facts);
     fwp_program_unref(snapshot->program);
     g_bytes_unref(snapshot->file);
+    g_strfreev(snapshot->source_maps);
     g_free(snapshot->name);
 }
 
@@ -71,7 +72,10 @@ FwpSource *fwp_snapshot_source(const FwpSnapshot *snapshot, guint file)
             return source;
         }
     }
-    return NULL;
+    if (!snapshot->source_maps || file >= n_files)
+        return NULL;
+    return fwp_program_find_source(snapshot->program, file,
+                                   (const char *const *)snapshot->source_maps);
 }
 
 FwpTiming fwp_snapshot_timing(const FwpSnapshot *snapshot)
@@ -101,7 +105,7 @@ void fwp_snapshot_note_damage(FwpSnapshot *snapshot, guint64 offset)
 
 gboolean fwp_snapshot_check(const FwpSnapshot *snapshot, GError **error)
 {
-    gsize offset = GPOINTER_TO_SIZE(g_atomic_pointer_get(&snapshot->damaged_at));
+    gsize offset = GPOINTER_TO_SIZE(g_atomic_pointer_get((gpointer *)&snapshot->damaged_at));
 
     return !offset ||
            fwp_fail(error, FWP_ERROR_FAILED,

@@ -115,8 +115,8 @@ static void add_costs(Builder *builder)
         FwpCallPath *frame = path_of_frame(builder, cost->site->frame);
 
         if (!fwp_site_is_code(cost->site)) {
-            child_of(builder, frame, fwp_function_id_of_site(builder->snapshot, cost->site))->self +=
-                cost->amount;
+            child_of(builder, frame, fwp_function_id_of_site(builder->snapshot, cost->site))
+                ->self += cost->amount;
             continue;
         }
         fwp_profile_share(profile, cost, shares);

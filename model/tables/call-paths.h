@@ -9,8 +9,8 @@ typedef struct FwpCallPath {
     struct FwpCallPath *parent; /* NULL for a thread's root */
     FwpFunctionId function;     /* 0 for a thread's root */
     FwpKey thread;
-    guint depth; /* a root's is 0 */
-    guint64 key; /* the same in later snapshots */
+    guint depth;                                    /* a root's is 0 */
+    guint64 key;                                    /* the same in later snapshots */
     struct FwpCallPath *first_child, *next_sibling; /* largest total first */
 
     gint64 self, total, instructions;

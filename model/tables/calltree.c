@@ -3,7 +3,18 @@
 
 #include <glib/gi18n.h>
 
-enum { THREAD, PATH, SELF, TOTAL, CALLS, UNIT, FUNCTION, DEPTH, TOTAL_PERCENT, N_COLUMNS };
+enum {
+    THREAD,
+    PATH,
+    SELF,
+    TOTAL,
+    CALLS,
+    UNIT,
+    FUNCTION,
+    DEPTH,
+    TOTAL_PERCENT,
+    N_COLUMNS
+};
 
 static const FwpColumn columns[] = {
     [THREAD] = {"thread", N_("Thread"), FWP_COLUMN_TEXT},
@@ -63,6 +74,6 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
 }
 
 const FwpTableType fwp_calltree_table = {
-    "calltree", N_("Calls"), N_("Every call path of each thread, depth first"), columns, N_COLUMNS,
-    build,
+    "calltree", N_("Calls"), N_("Every call path of each thread, depth first"),
+    columns,    N_COLUMNS,   build,
 };

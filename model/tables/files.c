@@ -4,8 +4,16 @@
 #include <glib/gi18n.h>
 
 enum {
-    FILE_NAME, LINES, LINES_HIT, BRANCHES, BRANCHES_HIT, FUNCTIONS, FUNCTIONS_HIT, LINES_PERCENT,
-    BRANCHES_PERCENT, N_COLUMNS
+    FILE_NAME,
+    LINES,
+    LINES_HIT,
+    BRANCHES,
+    BRANCHES_HIT,
+    FUNCTIONS,
+    FUNCTIONS_HIT,
+    LINES_PERCENT,
+    BRANCHES_PERCENT,
+    N_COLUMNS
 };
 
 static const FwpColumn columns[] = {
@@ -77,5 +85,5 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
 
 const FwpTableType fwp_files_table = {
     "files", N_("Coverage"), N_("Lines, branches and functions that ran in each source file"),
-    columns, N_COLUMNS, build,
+    columns, N_COLUMNS,      build,
 };

@@ -4,8 +4,22 @@
 #include <glib/gi18n.h>
 
 enum {
-    FUNCTION, FILE_NAME, LINE, ADDRESS, SIZE, SELF, SELF_PERCENT, TOTAL, TOTAL_PERCENT, CALLS,
-    MINIMUM, MEAN, MAXIMUM, INSTRUCTIONS, UNIT, N_COLUMNS
+    FUNCTION,
+    FILE_NAME,
+    LINE,
+    ADDRESS,
+    SIZE,
+    SELF,
+    SELF_PERCENT,
+    TOTAL,
+    TOTAL_PERCENT,
+    CALLS,
+    MINIMUM,
+    MEAN,
+    MAXIMUM,
+    INSTRUCTIONS,
+    UNIT,
+    N_COLUMNS
 };
 
 static const FwpColumn columns[] = {
@@ -135,6 +149,6 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
 }
 
 const FwpTableType fwp_functions_table = {
-    "functions", N_("Functions"), N_("Time and calls of each function, hottest first"), columns,
-    N_COLUMNS, build,
+    "functions", N_("Functions"), N_("Time and calls of each function, hottest first"),
+    columns,     N_COLUMNS,       build,
 };

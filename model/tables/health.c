@@ -4,7 +4,11 @@
 
 #include <glib/gi18n.h>
 
-enum { KEY, VALUE, N_COLUMNS };
+enum {
+    KEY,
+    VALUE,
+    N_COLUMNS
+};
 
 static const FwpColumn columns[] = {
     [KEY] = {"key", N_("Key"), FWP_COLUMN_TEXT},
@@ -55,13 +59,14 @@ static void add_profile(FwpTable *table, const FwpProfile *profile, double secon
     fwp_table_set_text(row(table, "unit"), VALUE, profile->unit);
     fwp_table_set_integer(row(table, "total"), VALUE, profile->total);
     if (g_str_equal(profile->unit, FWP_UNIT_SAMPLES) && seconds > 0)
-        fwp_table_set_real(row(table, "samples_per_second"), VALUE, (double)profile->total / seconds);
+        fwp_table_set_real(row(table, "samples_per_second"), VALUE,
+                           (double)profile->total / seconds);
     fwp_table_set_percent(row(table, "asleep_percent"), VALUE, sum_sites(profile, FWP_SITE_ASLEEP),
                           profile->total);
     fwp_table_set_percent(row(table, "halted_percent"), VALUE, sum_sites(profile, FWP_SITE_HALTED),
                           profile->total);
-    fwp_table_set_percent(row(table, "unknown_percent"), VALUE, sum_sites(profile, FWP_SITE_UNKNOWN),
-                          profile->total);
+    fwp_table_set_percent(row(table, "unknown_percent"), VALUE,
+                          sum_sites(profile, FWP_SITE_UNKNOWN), profile->total);
 }
 
 static void add_losses(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter)
@@ -79,7 +84,8 @@ static void add_losses(FwpTable *table, const FwpSnapshot *snapshot, const FwpFi
             const FwpTotal *total = &g_array_index(totals, FwpTotal, j);
             guint known = 0;
 
-            while (known < reasons->len && g_array_index(reasons, FwpTotal, known).key != total->key)
+            while (known < reasons->len &&
+                   g_array_index(reasons, FwpTotal, known).key != total->key)
                 known++;
             if (known < reasons->len)
                 g_array_index(reasons, FwpTotal, known).count += total->count;
@@ -90,7 +96,8 @@ static void add_losses(FwpTable *table, const FwpSnapshot *snapshot, const FwpFi
     fwp_table_set_integer(row(table, "losses"), VALUE, n_losses);
     for (guint i = 0; i < reasons->len; i++) {
         const FwpTotal *reason = &g_array_index(reasons, FwpTotal, i);
-        g_autofree char *key = g_strconcat("lost_", fwp_snapshot_string(snapshot, reason->key), NULL);
+        g_autofree char *key =
+            g_strconcat("lost_", fwp_snapshot_string(snapshot, reason->key), NULL);
 
         fwp_table_set_integer(row(table, key), VALUE, reason->count);
     }
@@ -113,5 +120,6 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
 }
 
 const FwpTableType fwp_health_table = {
-    "health", N_("Health"), N_("How the data was got, and what was lost"), columns, N_COLUMNS, build,
+    "health", N_("Health"), N_("How the data was got, and what was lost"),
+    columns,  N_COLUMNS,    build,
 };

@@ -3,7 +3,19 @@
 
 #include <glib/gi18n.h>
 
-enum { ADDRESS, FUNCTION, FILE_NAME, LINE, TEXT, COUNT, SELF, TAKEN, NOT_TAKEN, UNIT, N_COLUMNS };
+enum {
+    ADDRESS,
+    FUNCTION,
+    FILE_NAME,
+    LINE,
+    TEXT,
+    COUNT,
+    SELF,
+    TAKEN,
+    NOT_TAKEN,
+    UNIT,
+    N_COLUMNS
+};
 
 static const FwpColumn columns[] = {
     [ADDRESS] = {"address", N_("Address"), FWP_COLUMN_ADDRESS},
@@ -21,7 +33,8 @@ static const FwpColumn columns[] = {
 static void set_counts(FwpTable *table, const FwpCodeRow *row)
 {
     fwp_table_set_integer(table, COUNT, row->share.count);
-    if (row->flags & (FWP_INSTRUCTION_BRANCH | FWP_INSTRUCTION_CONDITIONAL) || row->share.not_taken) {
+    if (row->flags & (FWP_INSTRUCTION_BRANCH | FWP_INSTRUCTION_CONDITIONAL) ||
+        row->share.not_taken) {
         fwp_table_set_integer(table, TAKEN, row->share.count - row->share.not_taken);
         fwp_table_set_integer(table, NOT_TAKEN, row->share.not_taken);
     }
@@ -57,6 +70,10 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
 }
 
 const FwpTableType fwp_instructions_table = {
-    "instructions", N_("Instructions"), N_("Counts, time and branch directions of each instruction"),
-    columns, N_COLUMNS, build,
+    "instructions",
+    N_("Instructions"),
+    N_("Counts, time and branch directions of each instruction"),
+    columns,
+    N_COLUMNS,
+    build,
 };

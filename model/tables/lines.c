@@ -3,7 +3,17 @@
 
 #include <glib/gi18n.h>
 
-enum { FILE_NAME, LINE, FUNCTION, COUNT, SELF, COVERAGE, UNIT, SELF_PERCENT, N_COLUMNS };
+enum {
+    FILE_NAME,
+    LINE,
+    FUNCTION,
+    COUNT,
+    SELF,
+    COVERAGE,
+    UNIT,
+    SELF_PERCENT,
+    N_COLUMNS
+};
 
 static const FwpColumn columns[] = {
     [FILE_NAME] = {"file", N_("File"), FWP_COLUMN_PATH},
@@ -50,6 +60,6 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
 }
 
 const FwpTableType fwp_lines_table = {
-    "lines", N_("Lines"), N_("Counts, time and coverage of every line with code"), columns,
-    N_COLUMNS, build,
+    "lines", N_("Lines"), N_("Counts, time and coverage of every line with code"),
+    columns, N_COLUMNS,   build,
 };

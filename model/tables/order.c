@@ -17,7 +17,8 @@ static gboolean is_unknown(const FwpCell *cell)
 static int compare_known(const FwpCell *a, const FwpCell *b)
 {
     if (a->type == FWP_CELL_TEXT || b->type == FWP_CELL_TEXT)
-        return a->type == b->type ? g_ascii_strcasecmp(a->text, b->text) : COMPARE(a->type, b->type);
+        return a->type == b->type ? g_ascii_strcasecmp(a->text, b->text)
+                                  : COMPARE(a->type, b->type);
     if (a->type == b->type && a->type == FWP_CELL_INTEGER)
         return COMPARE(a->integer, b->integer);
     if (a->type == b->type && a->type == FWP_CELL_UNSIGNED)

@@ -9,7 +9,8 @@ typedef enum {
     TAKE_AMOUNTS = 1 << 1,
 } Take;
 
-static void add_track(FwpProfile *profile, const FwpTrack *track, const FwpFilter *filter, Take take)
+static void add_track(FwpProfile *profile, const FwpTrack *track, const FwpFilter *filter,
+                      Take take)
 {
     const FwpSnapshot *snapshot = profile->snapshot;
     const FwpTrackInfo *info = fwp_track_info(track);
@@ -105,9 +106,10 @@ void fwp_profile_share(const FwpProfile *profile, const FwpCost *cost, GArray *s
         gint64 weight = share->amount;
 
         share->count = cost->site->kind == FWP_SITE_SKIPPED ? 0 : cost->count;
-        share->amount = weight == weight_left ? amount_left
-                                              : amount_left / weight_left * weight +
-                                                    amount_left % weight_left * weight / weight_left;
+        share->amount = weight == weight_left
+                            ? amount_left
+                            : amount_left / weight_left * weight +
+                                  amount_left % weight_left * weight / weight_left;
         amount_left -= share->amount;
         weight_left -= weight;
     }

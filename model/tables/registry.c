@@ -28,7 +28,8 @@ const FwpTableType *fwp_table_type_find(const char *id, GError **error)
     for (const FwpTableType *const *type = fwp_table_types; *type; type++)
         if (g_str_equal((*type)->id, id))
             return *type;
-    fwp_fail(error, FWP_ERROR_USAGE, _("there is no table “%s”; “fwprof list tables” shows them"), id);
+    fwp_fail(error, FWP_ERROR_USAGE, _("there is no table “%s”; “fwprof list tables” shows them"),
+             id);
     return NULL;
 }
 

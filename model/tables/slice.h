@@ -14,6 +14,7 @@ typedef struct {
     guint64 key; /* for the table's row */
 } FwpEvent;
 
-/* Offers @add the rows of @tracks in the filter's range, from its start, until the table is full. */
+/* Offers @add the rows of @tracks in the filter's range, from its start, until the table is full.
+ */
 void fwp_slice_fill(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter,
                     const GPtrArray *tracks, void (*add)(const FwpEvent *event));

@@ -36,7 +36,7 @@ typedef enum {
     FWP_COLUMN_ORDINAL, /* a line, core or exception number: no digit groups */
     FWP_COLUMN_PERCENT,
     FWP_COLUMN_ADDRESS,
-    FWP_COLUMN_TIME, /* seconds, or ticks where the clock is unknown */
+    FWP_COLUMN_TIME,     /* seconds, or ticks where the clock is unknown */
     FWP_COLUMN_DURATION, /* the same */
 } FwpColumnType;
 

@@ -5,8 +5,19 @@
 #include <glib/gi18n.h>
 
 enum {
-    THREAD, KIND, NUMBER, CORE, SELF, SELF_PERCENT, COUNT, MINIMUM, MEAN, MAXIMUM, GROSS_MAXIMUM,
-    UNIT, N_COLUMNS
+    THREAD,
+    KIND,
+    NUMBER,
+    CORE,
+    SELF,
+    SELF_PERCENT,
+    COUNT,
+    MINIMUM,
+    MEAN,
+    MAXIMUM,
+    GROSS_MAXIMUM,
+    UNIT,
+    N_COLUMNS
 };
 
 static const FwpColumn columns[] = {
@@ -168,6 +179,6 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
 }
 
 const FwpTableType fwp_threads_table = {
-    "threads", N_("Tasks"), N_("Load and activations of each task and interrupt"), columns,
-    N_COLUMNS, build,
+    "threads", N_("Tasks"), N_("Load and activations of each task and interrupt"),
+    columns,   N_COLUMNS,   build,
 };

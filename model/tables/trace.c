@@ -3,7 +3,16 @@
 
 #include <glib/gi18n.h>
 
-enum { TIME, CORE, SOURCE, KIND, CONTENT, DURATION, COUNT, N_COLUMNS };
+enum {
+    TIME,
+    CORE,
+    SOURCE,
+    KIND,
+    CONTENT,
+    DURATION,
+    COUNT,
+    N_COLUMNS
+};
 
 static const FwpColumn columns[] = {
     [TIME] = {"time", N_("Time"), FWP_COLUMN_TIME},
@@ -93,7 +102,10 @@ static void add_event(const FwpEvent *event)
         add_call(event);
         break;
     case FWP_TRACK_RUNNING:
-        add_thread(event, fwp_snapshot_thread(event->snapshot, event->row->key)->kind == FWP_THREAD_IDLE ? "idle" : "task");
+        add_thread(event,
+                   fwp_snapshot_thread(event->snapshot, event->row->key)->kind == FWP_THREAD_IDLE
+                       ? "idle"
+                       : "task");
         break;
     case FWP_TRACK_ACTIVATIONS:
         add_thread(event, "interrupt");
@@ -114,7 +126,8 @@ static void add_event(const FwpEvent *event)
  * simulator's execution rows are sums, not events. */
 static gboolean holds_events(const FwpSnapshot *snapshot, const FwpTrackInfo *info)
 {
-    gboolean is_interrupt = fwp_snapshot_thread(snapshot, info->thread)->kind == FWP_THREAD_INTERRUPT;
+    gboolean is_interrupt =
+        fwp_snapshot_thread(snapshot, info->thread)->kind == FWP_THREAD_INTERRUPT;
 
     switch (info->kind) {
     case FWP_TRACK_EXECUTION:

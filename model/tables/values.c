@@ -3,7 +3,13 @@
 
 #include <glib/gi18n.h>
 
-enum { TIME, VARIABLE, VALUE, LABEL, N_COLUMNS };
+enum {
+    TIME,
+    VARIABLE,
+    VALUE,
+    LABEL,
+    N_COLUMNS
+};
 
 static const FwpColumn columns[] = {
     [TIME] = {"time", N_("Time"), FWP_COLUMN_TIME},

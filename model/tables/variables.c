@@ -3,7 +3,16 @@
 
 #include <glib/gi18n.h>
 
-enum { VARIABLE, COUNT, MINIMUM, MEAN, MAXIMUM, LAST, LABEL, N_COLUMNS };
+enum {
+    VARIABLE,
+    COUNT,
+    MINIMUM,
+    MEAN,
+    MAXIMUM,
+    LAST,
+    LABEL,
+    N_COLUMNS
+};
 
 static const FwpColumn columns[] = {
     [VARIABLE] = {"variable", N_("Variable"), FWP_COLUMN_TEXT},
@@ -71,6 +80,6 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
 }
 
 const FwpTableType fwp_variables_table = {
-    "variables", N_("Variables"), N_("The range and last value of each watched variable"), columns,
-    N_COLUMNS, build,
+    "variables", N_("Variables"), N_("The range and last value of each watched variable"),
+    columns,     N_COLUMNS,       build,
 };

@@ -1,0 +1,106 @@
+#include "query.h"
+
+#include "base/error.h"
+#include "base/quantity.h"
+#include "file/file.h"
+#include "input.h"
+#include "terminal.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+gboolean fwp_query_parse(FwpQuery *query, const FwpCommand *command, const GOptionEntry *entries,
+                         GStrv arguments, GError **error)
+{
+    const GOptionEntry filter_entries[] = {
+        FWP_VALUE_FLAG("from", 0, &query->from, N_("Leave out what is before this time"), "TIME"),
+        FWP_VALUE_FLAG("to", 0, &query->to, N_("Leave out what is from this time on"), "TIME"),
+        FWP_VALUE_FLAG("thread", 0, &query->thread, N_("Only this task or interrupt"), "NAME"),
+        FWP_VALUE_FLAG("core", 0, &query->core, N_("Only this core"), "N"),
+        FWP_VALUE_FLAG("event", 0, &query->event, N_("Count this event instead of time"), "NAME"),
+        {"inlines", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE, &query->inlines,
+         N_("Show inlined functions apart from their hosts"), NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+
+    query->options = fwp_options_new();
+
+    g_autoptr(GOptionContext) parser =
+        fwp_command_parser(command, entries, &fwp_file_backend, query->options);
+
+    g_option_context_add_main_entries(parser, filter_entries, GETTEXT_PACKAGE);
+
+    g_auto(GStrv) words = fwp_command_parse(command, parser, arguments, 1, 1, error);
+
+    query->input = words ? g_strdup(words[0]) : NULL;
+    return words != NULL;
+}
+
+static gboolean open_input(FwpQuery *query, GError **error)
+{
+    g_autoptr(FwpRecorder) import = NULL;
+    g_autoptr(FwpRecording) recording =
+        fwp_input_open(query->input, query->options, &import, error);
+    gboolean interrupted = FALSE;
+
+    if (!recording || (import && !fwp_terminal_run(import, &interrupted, error)))
+        return FALSE;
+    if (interrupted)
+        return fwp_fail(error, FWP_ERROR_FAILED, _("stopped before the end of %s"), query->input);
+    query->snapshot = fwp_recording_read(recording, error);
+    if (!query->snapshot || fwp_snapshot_is_finished(query->snapshot))
+        return query->snapshot != NULL;
+    fwp_terminal_say(_("warning: %s is cut short or still being recorded; this is what it holds"),
+                     query->input);
+    return TRUE;
+}
+
+static gboolean find_ticks(const FwpQuery *query, double seconds, gint64 *ticks, GError **error)
+{
+    double hertz = fwp_snapshot_hertz(query->snapshot);
+
+    if (fwp_snapshot_timing(query->snapshot) != FWP_TIMING_TICKS)
+        return fwp_fail(error, FWP_ERROR_FAILED, _("%s has no times; leave out --from and --to"),
+                        query->input);
+    if (hertz <= 0)
+        return fwp_fail(
+            error, FWP_ERROR_FAILED,
+            _("the clock of %s is unknown; give it with --clock to use --from and --to"),
+            query->input);
+    *ticks = seconds * hertz < (double)G_MAXINT64 ? llround(seconds * hertz) : G_MAXINT64;
+    return TRUE;
+}
+
+gboolean fwp_query_open(FwpQuery *query, GError **error)
+{
+    double from = 0, to = INFINITY;
+    guint64 core = FWP_ANY_CORE;
+
+    if ((query->from && !fwp_parse_time(query->from, &from, error)) ||
+        (query->to && !fwp_parse_time(query->to, &to, error)) ||
+        (query->core && !fwp_parse_integer(query->core, &core, error)))
+        return FALSE;
+    if (from > to)
+        return fwp_fail(error, FWP_ERROR_USAGE, _("--from is after --to; swap them"));
+
+    query->filter = FWP_FILTER_ALL;
+    query->filter.thread = query->thread;
+    query->filter.core = query->core ? MIN(core, FWP_ANY_CORE - 1) : FWP_ANY_CORE;
+    query->filter.event = query->event;
+    query->filter.inlines = query->inlines;
+    return open_input(query, error) &&
+           (!query->from || find_ticks(query, from, &query->filter.range.from, error)) &&
+           (!query->to || find_ticks(query, to, &query->filter.range.to, error));
+}
+
+void fwp_query_clear(FwpQuery *query)
+{
+    g_clear_pointer(&query->snapshot, fwp_snapshot_unref);
+    g_clear_pointer(&query->options, fwp_options_free);
+    g_free(query->input);
+    g_free(query->from);
+    g_free(query->to);
+    g_free(query->thread);
+    g_free(query->core);
+    g_free(query->event);
+}

@@ -1,0 +1,54 @@
+#include "input.h"
+
+#include "file/file.h"
+
+#include <stdio.h>
+
+/* A pipe can be read only once, so it is left to the importer. */
+static gboolean is_recording(const char *path)
+{
+    guint8 head[8];
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+
+    if (!file)
+        return FALSE;
+
+    gsize size = fread(head, 1, sizeof(head), file);
+
+    fclose(file);
+    return fwp_recording_sniff(head, size);
+}
+
+static FwpRecording *open_recording(const char *path, const FwpOptions *options, GError **error)
+{
+    g_autoptr(FwpProgram) program = fwp_options_load_program(options, error);
+    FwpRecording *recording = program ? fwp_recording_open(path, error) : NULL;
+
+    if (!recording)
+        return NULL;
+    if (fwp_options_has(options, "source-map"))
+        fwp_recording_set_source_maps(recording, fwp_options_list(options, "source-map"));
+    if (fwp_program_images(program)->len)
+        fwp_recording_set_program(recording, program);
+    fwp_recording_set_clock(recording, fwp_options_quantity(options, "clock", 0));
+    return recording;
+}
+
+FwpRecording *fwp_input_open(const char *path, const FwpOptions *options, FwpRecorder **recorder,
+                             GError **error)
+{
+    *recorder = NULL;
+    if (is_recording(path))
+        return open_recording(path, options, error);
+
+    g_autoptr(FwpOptions) with_input = fwp_options_copy(options);
+
+    fwp_options_add(with_input, &fwp_option_input, path, NULL);
+
+    g_autoptr(FwpRecorder) import = fwp_recorder_new(&fwp_file_backend, with_input, NULL, error);
+    FwpRecording *recording = import ? fwp_recorder_open_recording(import, error) : NULL;
+
+    if (recording)
+        *recorder = g_steal_pointer(&import);
+    return recording;
+}

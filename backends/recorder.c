@@ -1,0 +1,237 @@
+#include "recorder.h"
+
+#include "base/config.h"
+#include "base/error.h"
+
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <sys/file.h>
+
+struct FwpRecorder {
+    const FwpBackend *backend;
+    FwpOptions *options;
+    FwpProgram *program;
+    GPtrArray *changed_sources;
+    char *path;
+    char *partial; /* while the file is ours to remove */
+    int fd;
+    FwpSink *sink;
+};
+
+static gboolean is_same_file(const GStatBuf *status, const char *path)
+{
+    GStatBuf other;
+
+    return g_stat(path, &other) == 0 && other.st_dev == status->st_dev &&
+           other.st_ino == status->st_ino;
+}
+
+static gboolean check_replaceable(const FwpRecorder *recorder, GError **error)
+{
+    const GPtrArray *images = fwp_program_images(recorder->program);
+    GStatBuf status;
+
+    if (g_stat(recorder->path, &status) != 0)
+        return TRUE;
+    if (!S_ISREG(status.st_mode))
+        return fwp_fail(error, FWP_ERROR_FAILED,
+                        _("%s is not a regular file; name a file for the recording"),
+                        recorder->path);
+    for (guint i = 0; i < images->len; i++)
+        if (is_same_file(&status, ((FwpImage *)images->pdata[i])->path))
+            return fwp_fail(error, FWP_ERROR_FAILED,
+                            _("%s is the firmware itself; name another file for the recording"),
+                            recorder->path);
+    return TRUE;
+}
+
+static gboolean is_being_recorded(const char *partial)
+{
+    int fd = g_open(partial, O_RDONLY | O_CLOEXEC | O_NONBLOCK, 0);
+    gboolean is_locked = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+
+    if (fd >= 0)
+        close(fd);
+    return is_locked;
+}
+
+static gboolean create_partial(FwpRecorder *recorder, GError **error)
+{
+    g_autofree char *partial = g_strconcat(recorder->path, ".partial", NULL);
+
+    if (!check_replaceable(recorder, error))
+        return FALSE;
+    if (is_being_recorded(partial))
+        return fwp_fail(error, FWP_ERROR_FAILED,
+                        _("another fwprof is recording to %s; stop it or name another file"),
+                        recorder->path);
+
+    /* Someone may have the old one mapped, so it is unlinked, not truncated. */
+    g_unlink(partial);
+    recorder->fd = g_open(partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (recorder->fd < 0)
+        return fwp_fail_on_file(error, recorder->path);
+    flock(recorder->fd, LOCK_EX | LOCK_NB);
+    recorder->partial = g_steal_pointer(&partial);
+    return TRUE;
+}
+
+static gboolean create_scratch(FwpRecorder *recorder, GError **error)
+{
+    g_autofree char *path = NULL;
+
+    recorder->fd = g_file_open_tmp("fwprof-XXXXXX", &path, error);
+    if (recorder->fd < 0)
+        return FALSE;
+    fcntl(recorder->fd, F_SETFD, FD_CLOEXEC);
+    g_unlink(path);
+    return TRUE;
+}
+
+static void store_program(FwpRecorder *recorder)
+{
+    const GPtrArray *images = fwp_program_images(recorder->program);
+    const char *const *source_maps = fwp_options_list(recorder->options, "source-map");
+    guint n_files = 0;
+    const char *const *files = fwp_program_files(recorder->program, &n_files);
+
+    for (guint i = 0; i < images->len; i++)
+        fwp_sink_add_image(recorder->sink, images->pdata[i]);
+    for (guint file = 0; file < n_files; file++) {
+        g_autoptr(FwpSource) source = fwp_program_find_source(recorder->program, file, source_maps);
+
+        if (source)
+            fwp_sink_add_source(recorder->sink, files[file], source);
+        if (source && source->state == FWP_SOURCE_CHANGED)
+            g_ptr_array_add(recorder->changed_sources, g_strdup(source->path));
+    }
+}
+
+static gboolean check_source_maps(const FwpOptions *options, GError **error)
+{
+    for (const char *const *map = fwp_options_list(options, "source-map"); *map; map++)
+        if (!strchr(*map, '='))
+            return fwp_fail(error, FWP_ERROR_USAGE, _("--source-map: write “%s” as OLD=NEW"), *map);
+    return TRUE;
+}
+
+FwpRecorder *fwp_recorder_new(const FwpBackend *backend, const FwpOptions *options,
+                              const char *path, GError **error)
+{
+    g_autoptr(FwpRecorder) recorder = g_new0(FwpRecorder, 1);
+    g_autofree char *flags = fwp_options_to_string(options);
+
+    recorder->backend = backend;
+    recorder->options = fwp_options_copy(options);
+    recorder->changed_sources = g_ptr_array_new_with_free_func(g_free);
+    recorder->path = g_strdup(path);
+    recorder->fd = -1;
+    if (!check_source_maps(options, error))
+        return NULL;
+    recorder->program = fwp_options_load_program(options, error);
+    if (!recorder->program || !(path ? create_partial : create_scratch)(recorder, error))
+        return NULL;
+
+    recorder->sink = fwp_sink_new(recorder->fd);
+    store_program(recorder);
+    fwp_sink_set_fact(recorder->sink, "fwprof_version", FWP_VERSION);
+    fwp_sink_set_fact(recorder->sink, "backend", backend->id);
+    fwp_sink_set_fact(recorder->sink, "options", flags);
+    return fwp_sink_commit(recorder->sink, error) ? g_steal_pointer(&recorder) : NULL;
+}
+
+void fwp_recorder_free(FwpRecorder *recorder)
+{
+    g_clear_pointer(&recorder->sink, fwp_sink_free);
+    if (recorder->partial)
+        g_unlink(recorder->partial);
+    if (recorder->fd >= 0) {
+        flock(recorder->fd, LOCK_UN);
+        close(recorder->fd);
+    }
+    g_clear_pointer(&recorder->program, fwp_program_unref);
+    g_ptr_array_unref(recorder->changed_sources);
+    fwp_options_free(recorder->options);
+    g_free(recorder->partial);
+    g_free(recorder->path);
+    g_free(recorder);
+}
+
+FwpRecording *fwp_recorder_open_recording(FwpRecorder *recorder, GError **error)
+{
+    return fwp_recording_new(recorder->fd, recorder->path ? recorder->path : _("the recording"),
+                             error);
+}
+
+static void warn_about_program(const FwpRecorder *recorder, FwpRun *run)
+{
+    const char *const *warnings = fwp_program_warnings(recorder->program);
+    const GPtrArray *changed = recorder->changed_sources;
+
+    for (guint i = 0; warnings[i]; i++) {
+        g_autofree char *topic = g_strdup_printf("program_%u", i + 1);
+
+        fwp_run_warn(run, topic, "%s", warnings[i]);
+    }
+    if (changed->len == 1)
+        fwp_run_warn(run, "sources",
+                     _("%s has changed since the build, so it is not annotated; build again"),
+                     (char *)changed->pdata[0]);
+    else if (changed->len)
+        fwp_run_warn(run, "sources",
+                     _("%u sources, such as %s, have changed since the build, so they are not "
+                       "annotated; build again"),
+                     changed->len, (char *)changed->pdata[0]);
+}
+
+static gboolean finish(FwpRecorder *recorder, GError **error)
+{
+    if (!fwp_sink_finish(recorder->sink, error))
+        return FALSE;
+    if (!recorder->path)
+        return TRUE;
+
+    /* A power cut just after the rename must not cost both the old file and the new. */
+    if ((g_file_test(recorder->path, G_FILE_TEST_EXISTS) && g_fsync(recorder->fd) != 0) ||
+        g_rename(recorder->partial, recorder->path) != 0)
+        return fwp_fail_on_file(error, recorder->path);
+    g_clear_pointer(&recorder->partial, g_free);
+    return TRUE;
+}
+
+static gboolean fail_keeping_data(FwpRecorder *recorder, const GError *cause, GError **error)
+{
+    fwp_sink_commit(recorder->sink, NULL);
+    if (!recorder->partial || fwp_sink_end(recorder->sink) == 0) {
+        g_propagate_error(error, g_error_copy(cause));
+        return FALSE;
+    }
+
+    g_autofree char *kept = g_steal_pointer(&recorder->partial);
+
+    return fwp_fail(error, FWP_ERROR_FAILED, _("%s (what was recorded is in %s)"), cause->message,
+                    kept);
+}
+
+gboolean fwp_recorder_run(FwpRecorder *recorder, const FwpObserver *observer,
+                          GCancellable *cancellable, GError **error)
+{
+    FwpRun run = {recorder->options, recorder->program, recorder->sink, cancellable,
+                  observer ? *observer : (FwpObserver){0}};
+    g_autoptr(GError) run_error = NULL;
+    g_autoptr(GError) write_error = NULL;
+
+    warn_about_program(recorder, &run);
+    if (!recorder->backend->run(&run, &run_error)) {
+        if (!g_error_matches(run_error, FWP_ERROR, FWP_ERROR_FIRMWARE))
+            return fail_keeping_data(recorder, run_error, error);
+        fwp_sink_set_fact(recorder->sink, "failure", run_error->message);
+    }
+    if (!finish(recorder, &write_error))
+        return fail_keeping_data(recorder, write_error, error);
+    if (!run_error)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&run_error));
+    return FALSE;
+}

@@ -1,0 +1,19 @@
+#include "backend.h"
+
+#include "base/error.h"
+
+#include <glib/gi18n.h>
+
+const FwpBackend *const fwp_backends[] = {
+    NULL,
+};
+
+const FwpBackend *fwp_backend_find(const char *id, GError **error)
+{
+    for (const FwpBackend *const *backend = fwp_backends; *backend; backend++)
+        if (g_str_equal((*backend)->id, id))
+            return *backend;
+    fwp_fail(error, FWP_ERROR_USAGE,
+             _("there is no backend “%s”; “fwprof list backends” shows them"), id);
+    return NULL;
+}

@@ -1,0 +1,15 @@
+/* The formats that a whole recording can be written in. */
+#pragma once
+
+#include "tables/table.h"
+
+typedef struct {
+    const char *id;
+    const char *summary; /* marked with N_() */
+    gboolean (*write)(FwpSnapshot *snapshot, const FwpFilter *filter, const char *path,
+                      GError **error);
+} FwpExport;
+
+/* The registry; ends with an entry that has no id. */
+extern const FwpExport fwp_exports[];
+const FwpExport *fwp_export_find(const char *id, GError **error);
