@@ -20,6 +20,8 @@ widgets_sources = files(
   'view-state.c',
 )
 
+widgets_sources += files('timeline-keys.c', 'timeline-paint.c', 'timeline-pointer.c', 'timeline.c')
+
 widgets_lib = static_library('fwprof-widgets', widgets_sources,
   dependencies: [model_dep, toolkit_dep],
 )

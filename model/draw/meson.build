@@ -1,1 +1,25 @@
-model_sources += files('palette.c')
+model_private_deps += dependency('pangocairo')
+model_sources += files(
+  'batch.c',
+  'compose.c',
+  'drawing.c',
+  'extract.c',
+  'lane-calls.c',
+  'lane-function.c',
+  'lane-load.c',
+  'lane-log.c',
+  'lane-loss.c',
+  'lane-plot.c',
+  'lane-state.c',
+  'lane-thread.c',
+  'lane.c',
+  'lettering.c',
+  'load.c',
+  'occurrence.c',
+  'outline.c',
+  'palette.c',
+  'ruler.c',
+  'scene.c',
+  'spans.c',
+  'viewport.c',
+)

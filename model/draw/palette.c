@@ -19,6 +19,13 @@ FwpColor fwp_palette_series(guint64 number)
     return from_hex(series[number % G_N_ELEMENTS(series)]);
 }
 
+FwpColor fwp_palette_line(guint number)
+{
+    static const guint8 strong[] = {0, 5, 2, 6, 3};
+
+    return fwp_palette_series(strong[number % G_N_ELEMENTS(strong)]);
+}
+
 FwpColor fwp_palette_function(FwpFunctionId function)
 {
     if (!function || fwp_function_id_is_state(function))
@@ -38,10 +45,24 @@ FwpColor fwp_palette_warning(void)
     return from_hex(0xe0443e);
 }
 
+gboolean fwp_color_equal(FwpColor a, FwpColor b)
+{
+    return a.red == b.red && a.green == b.green && a.blue == b.blue && a.alpha == b.alpha;
+}
+
 FwpColor fwp_color_fade(FwpColor color, double opacity)
 {
     color.alpha *= opacity;
     return color;
+}
+
+FwpColor fwp_color_over(FwpColor color, FwpColor background)
+{
+    float rest = 1 - color.alpha;
+
+    return (FwpColor){color.red * color.alpha + background.red * rest,
+                      color.green * color.alpha + background.green * rest,
+                      color.blue * color.alpha + background.blue * rest, 1};
 }
 
 FwpColor fwp_color_text_on(FwpColor background)

@@ -1,0 +1,127 @@
+/* A core's load, stacked by function. What the stack leaves free is sleep. */
+#include "draw/lane.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+static int level_of(const FwpDrawing *drawing, double share)
+{
+    int margin = drawing->height / 14;
+
+    return drawing->height - lround(MIN(share, 1) * (drawing->height - margin));
+}
+
+static void add_slice(FwpDrawing *drawing, const FwpLaneContext *context, FwpRange range,
+                      FwpShare slice, double below)
+{
+    int top = level_of(drawing, below + slice.share);
+    FwpArea area = fwp_drawing_area(drawing, range, top, level_of(drawing, below) - top);
+
+    fwp_drawing_add_box(drawing, area, fwp_lane_function_color(context, slice.function));
+    fwp_drawing_add_spot(drawing, (FwpSpot){area, {range}, slice.function, slice.share});
+}
+
+static void add_column(FwpDrawing *drawing, const FwpLaneContext *context,
+                       const FwpLoadColumn *column)
+{
+    FwpShare others = {0};
+    double below = 0;
+
+    for (guint i = 0; i < column->n_large; i++) {
+        add_slice(drawing, context, column->range, column->shares[i], below);
+        below += column->shares[i].share;
+    }
+    for (guint i = column->n_large; i < column->n_shares; i++)
+        others.share += column->shares[i].share;
+    if (others.share > 0)
+        add_slice(drawing, context, column->range, others, below);
+}
+
+/* The largest rectangle so far that lies wholly in one function's band. */
+typedef struct {
+    FwpArea growing, best;
+} Room;
+
+static void widen_room(Room *room, FwpArea slice)
+{
+    FwpArea old = room->growing;
+    int top = MAX(old.y, slice.y), bottom = MIN(old.y + old.height, slice.y + slice.height);
+    FwpArea wider = {old.x, top, old.width + slice.width, bottom - top};
+    gboolean continues = old.x + old.width == slice.x &&
+                         fwp_area_fits_caption((FwpArea){0, 0, G_MAXINT, wider.height});
+
+    room->growing = continues ? wider : slice;
+    if (room->growing.width > room->best.width && fwp_area_fits_caption(room->growing))
+        room->best = room->growing;
+}
+
+/* Names each band that has the room, so that colour is not the only clue. */
+static void add_captions(FwpDrawing *drawing, const FwpLaneContext *context)
+{
+    g_autoptr(GHashTable) rooms = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    GHashTableIter iterator;
+    gpointer key, value;
+
+    for (guint i = 0; i < drawing->spots->len; i++) {
+        FwpSpot *spot = &g_array_index(drawing->spots, FwpSpot, i);
+
+        if (!spot->function || !fwp_area_fits_caption((FwpArea){0, 0, G_MAXINT, spot->area.height}))
+            continue;
+        Room *room = g_hash_table_lookup(rooms, &spot->function);
+        if (!room) {
+            room = g_new0(Room, 1);
+            g_hash_table_insert(rooms, &spot->function, room);
+        }
+        widen_room(room, spot->area);
+    }
+    g_hash_table_iter_init(&iterator, rooms);
+    while (g_hash_table_iter_next(&iterator, &key, &value)) {
+        FwpFunctionId function = *(FwpFunctionId *)key;
+        const Room *room = value;
+
+        if (!room->best.width)
+            continue;
+        g_autofree char *name = fwp_function_id_name(context->snapshot, function);
+        FwpColor band = fwp_lane_function_color(context, function);
+        fwp_drawing_add_caption(drawing, room->best, fwp_lane_text_color(context, band), name);
+    }
+}
+
+static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint track)
+{
+    g_autoptr(GPtrArray) columns = fwp_lane_load(drawing, context, track);
+
+    fwp_drawing_add_level(drawing, &context->theme, level_of(drawing, 1), _("100 %"));
+    if (drawing->height >= 48)
+        fwp_drawing_add_level(drawing, &context->theme, level_of(drawing, 0.5), _("50 %"));
+    for (guint i = 0; i < columns->len; i++)
+        add_column(drawing, context, columns->pdata[i]);
+    add_captions(drawing, context);
+}
+
+static gboolean shows(const FwpTrackInfo *info)
+{
+    return info->kind == FWP_TRACK_EXECUTION;
+}
+
+static char *title(const FwpLaneContext *context, const FwpTrackInfo *info)
+{
+    return g_strdup(info->quality == FWP_QUALITY_SAMPLED ? _("Sampled load") : _("Load"));
+}
+
+static char *name_spot(const FwpSnapshot *snapshot, const FwpTrackInfo *info, const FwpSpot *spot)
+{
+    return spot->function ? fwp_function_id_name(snapshot, spot->function)
+                          : g_strdup(_("Other functions"));
+}
+
+const FwpLaneType fwp_load_lane = {
+    .id = "load",
+    .height = 84,
+    .has_axis = TRUE,
+    .shows = shows,
+    .draw = draw,
+    .title = title,
+    .name_spot = name_spot,
+    .explain_spot = fwp_lane_explain_load,
+};

@@ -1,0 +1,46 @@
+/* Where a core's time went, by function, in columns a few pixels wide.
+ *
+ * Adding up every row in view could take a second, so a column with many rows starts as a draft,
+ * made from a bounded sample of them, and is made exact as time allows. Columns are cached, and
+ * their widths are powers of two, so that a view that pans or grows computes only its new ones.
+ *
+ * One thread uses a cache at a time, with one recording. */
+#pragma once
+
+#include "draw/viewport.h"
+#include "tables/function-id.h"
+
+#define FWP_DEFAULT_POOL 1000
+
+typedef struct FwpLoadCache FwpLoadCache;
+
+typedef struct {
+    FwpFunctionId function;
+    float share; /* of the column's time; what all of them leave is sleep */
+    guint rank;  /* in the stack: by load, when the function was first seen */
+} FwpShare;
+
+typedef struct {
+    FwpRange range;
+    gboolean is_draft;
+    guint n_large; /* the first shares are those large enough to draw, by rank */
+    guint n_shares;
+    FwpShare *shares;
+} FwpLoadColumn;
+
+typedef struct {
+    const FwpSnapshot *snapshot;
+    guint track; /* an execution track */
+    FwpViewport view;
+    guint pool;      /* on a sampled track, a column widens until it holds this many samples */
+    gint64 deadline; /* monotonic; drafts are improved until then, and not at all when it is 0 */
+} FwpLoadQuery;
+
+FwpLoadCache *fwp_load_cache_new(void);
+void fwp_load_cache_free(FwpLoadCache *cache);
+
+/* The columns that cover the view. The caller frees the array; its columns belong to the cache,
+ * and last until the next call. May wait for the disk. */
+GPtrArray *fwp_load_columns(FwpLoadCache *cache, const FwpLoadQuery *query);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpLoadCache, fwp_load_cache_free)

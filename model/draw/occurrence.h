@@ -1,0 +1,22 @@
+/* Finds the calls of a function, or the rows of a lane, one at a time. It halves the track by its
+ * totals instead of scanning it. May wait for the disk. */
+#pragma once
+
+#include "draw/lane.h"
+
+typedef enum {
+    FWP_SEEK_NEXT,     /* the first that starts at or after the time */
+    FWP_SEEK_PREVIOUS, /* the last that starts before it */
+    FWP_SEEK_LONGEST,  /* by net time; on a variable's lane, the highest reading */
+} FwpSeek;
+
+typedef struct {
+    FwpSeek seek;
+    gint64 time;
+    FwpFunctionId function; /* or 0, to search @lane */
+    FwpLane lane;
+} FwpSearch;
+
+/* Gives a range of at least a tick. A thread occurs from entry to exit, and so does a function;
+ * where its calls were not recorded, it occurs wherever it was seen. */
+gboolean fwp_occurrence_find(const FwpSnapshot *snapshot, const FwpSearch *search, FwpRange *found);

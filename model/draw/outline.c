@@ -1,0 +1,206 @@
+#include "draw/outline.h"
+
+#define HEADING_HEIGHT 24
+#define LOWEST_LANE 14
+#define HIGHEST_LANE 600
+
+static void free_strip(gpointer data)
+{
+    FwpStrip *strip = data;
+
+    g_clear_pointer(&strip->picture.drawing, fwp_drawing_free);
+    g_ptr_array_unref(strip->children);
+    g_free(strip);
+}
+
+static FwpStrip *new_strip(FwpStrip *parent, FwpLane lane, guint core)
+{
+    FwpStrip *strip = g_new(FwpStrip, 1);
+
+    *strip = (FwpStrip){
+        .lane = lane,
+        .core = core,
+        .parent = parent,
+        .children = g_ptr_array_new_with_free_func(free_strip),
+        .is_open = !lane.type,
+        .height = lane.type ? lane.type->height : HEADING_HEIGHT,
+    };
+    return strip;
+}
+
+FwpOutline *fwp_outline_new(void)
+{
+    FwpOutline *outline = g_new0(FwpOutline, 1);
+
+    outline->root = new_strip(NULL, (FwpLane){0}, 0);
+    outline->shown = g_ptr_array_new();
+    return outline;
+}
+
+void fwp_outline_free(FwpOutline *outline)
+{
+    g_ptr_array_unref(outline->shown);
+    free_strip(outline->root);
+    g_free(outline);
+}
+
+static gboolean is_hidden(const FwpOutline *outline, const FwpStrip *strip)
+{
+    return strip->lane.type ? strip->lane.type->needs_function && !outline->has_function
+                            : outline->root->children->len == 1;
+}
+
+static void show_children(FwpOutline *outline, const FwpStrip *parent)
+{
+    for (guint i = 0; i < parent->children->len; i++) {
+        FwpStrip *strip = parent->children->pdata[i];
+
+        if (!is_hidden(outline, strip)) {
+            strip->y = outline->height;
+            outline->height += strip->height;
+            g_ptr_array_add(outline->shown, strip);
+        }
+        if (strip->is_open)
+            show_children(outline, strip);
+    }
+}
+
+static void lay_out(FwpOutline *outline)
+{
+    g_ptr_array_set_size(outline->shown, 0);
+    outline->height = 0;
+    show_children(outline, outline->root);
+}
+
+/* Follows the registry, with interrupts above tasks above idle, and variables of all kinds in the
+ * order in which they were asked for. */
+static guint64 rank_of(const FwpStrip *strip, const FwpSnapshot *snapshot)
+{
+    static const guint thread_ranks[] = {
+        [FWP_THREAD_INTERRUPT] = 0, [FWP_THREAD_TASK] = 1, [FWP_THREAD_IDLE] = 2};
+    guint64 rank = 0;
+
+    if (!strip->lane.type)
+        return strip->core;
+    const FwpTrackInfo *info = fwp_lane_info(&strip->lane, snapshot);
+    const FwpLaneType *type = info->kind == FWP_TRACK_VARIABLE ? &fwp_plot_lane : strip->lane.type;
+    guint kind = fwp_snapshot_thread(snapshot, info->thread)->kind;
+    while (fwp_lane_types[rank] != type)
+        rank++;
+    rank = rank << 2 | (kind < G_N_ELEMENTS(thread_ranks) ? thread_ranks[kind] : 0);
+    return (rank << 32 | info->thread) << 16 | MIN(info->depth, G_MAXUINT16);
+}
+
+static FwpStrip *insert(FwpStrip *parent, FwpLane lane, guint core, const FwpSnapshot *snapshot)
+{
+    FwpStrip *strip = new_strip(parent, lane, core);
+    guint64 rank = rank_of(strip, snapshot);
+    guint place = parent->children->len;
+
+    while (place > 0 && rank_of(parent->children->pdata[place - 1], snapshot) > rank)
+        place--;
+    g_ptr_array_insert(parent->children, place, strip);
+    return strip;
+}
+
+static FwpStrip *heading_of(FwpOutline *outline, guint core, const FwpSnapshot *snapshot)
+{
+    for (guint i = 0; i < outline->root->children->len; i++) {
+        FwpStrip *heading = outline->root->children->pdata[i];
+
+        if (heading->core == core)
+            return heading;
+    }
+    return insert(outline->root, (FwpLane){0}, core, snapshot);
+}
+
+static void add_lane(FwpOutline *outline, FwpLane lane, const FwpSnapshot *snapshot)
+{
+    const FwpTrackInfo *info = fwp_lane_info(&lane, snapshot);
+    FwpStrip *heading = heading_of(outline, info->core, snapshot), *parent = heading;
+
+    for (guint i = 0; lane.type->is_nested && i < heading->children->len; i++) {
+        FwpStrip *strip = heading->children->pdata[i];
+
+        if (strip->lane.type == &fwp_thread_lane &&
+            fwp_lane_info(&strip->lane, snapshot)->thread == info->thread)
+            parent = strip;
+    }
+    FwpStrip *added = insert(parent, lane, info->core, snapshot);
+    if (!outline->leading || rank_of(added, snapshot) < rank_of(outline->leading, snapshot))
+        outline->leading = added;
+}
+
+void fwp_outline_update(FwpOutline *outline, const FwpLaneContext *context)
+{
+    const FwpSnapshot *snapshot = context->snapshot;
+    /* Data that has no order has no place on a timeline. */
+    guint n_tracks =
+        fwp_snapshot_timing(snapshot) == FWP_TIMING_NONE ? 0 : fwp_snapshot_n_tracks(snapshot);
+
+    for (guint track = outline->n_tracks; track < n_tracks; track++) {
+        const FwpTrackInfo *info = fwp_track_info(fwp_snapshot_track(snapshot, track));
+
+        for (const FwpLaneType *const *type = fwp_lane_types; *type; type++) {
+            if ((*type)->shows(info))
+                add_lane(outline, (FwpLane){*type, track}, snapshot);
+        }
+    }
+    outline->n_tracks = MAX(outline->n_tracks, n_tracks);
+    outline->has_function = context->function != 0;
+    lay_out(outline);
+}
+
+FwpStrip *fwp_outline_strip_at(const FwpOutline *outline, double y)
+{
+    for (guint i = 0; i < outline->shown->len; i++) {
+        FwpStrip *strip = outline->shown->pdata[i];
+
+        if (y >= strip->y && y < strip->y + strip->height)
+            return strip;
+    }
+    return NULL;
+}
+
+void fwp_outline_set_open(FwpOutline *outline, FwpStrip *strip, gboolean is_open)
+{
+    strip->is_open = is_open;
+    lay_out(outline);
+}
+
+void fwp_outline_resize(FwpOutline *outline, FwpStrip *strip, int height)
+{
+    if (strip->lane.type)
+        strip->height = CLAMP(height, LOWEST_LANE, HIGHEST_LANE);
+    lay_out(outline);
+}
+
+static gboolean is_in_flame_chart(const FwpStrip *strip)
+{
+    return strip->lane.type && strip->lane.type->is_nested;
+}
+
+void fwp_outline_move(FwpOutline *outline, FwpStrip *strip, FwpStrip *other)
+{
+    GPtrArray *siblings = strip->parent->children;
+    guint from, to;
+
+    if (is_in_flame_chart(strip) || !g_ptr_array_find(siblings, strip, &from) ||
+        !g_ptr_array_find(siblings, other, &to))
+        return;
+    g_ptr_array_insert(siblings, to, g_ptr_array_steal_index(siblings, from));
+    lay_out(outline);
+}
+
+FwpStrip *fwp_outline_sibling(const FwpOutline *outline, const FwpStrip *strip, int direction)
+{
+    GPtrArray *siblings = strip->parent->children;
+    guint place = 0;
+
+    g_ptr_array_find(siblings, strip, &place);
+    for (place += direction; place < siblings->len; place += direction) {
+        if (!is_hidden(outline, siblings->pdata[place]))
+            return siblings->pdata[place];
+    }
+    return NULL;
+}

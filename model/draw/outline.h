@@ -1,0 +1,48 @@
+/* The timeline's lanes as the user has arranged them: a tree of cores, their lanes, and the flame
+ * charts inside threads. It reads no rows. One thread uses it. */
+#pragma once
+
+#include "draw/lane.h"
+
+/* A lane's newest drawing, if it has one, and which state of its scene that shows. */
+typedef struct {
+    FwpDrawing *drawing;
+    guint stamp;
+} FwpPicture;
+
+typedef struct FwpStrip {
+    FwpLane lane; /* of no type on the heading of a core */
+    guint core;
+    struct FwpStrip *parent;
+    GPtrArray *children;
+    gboolean is_open;
+    int y, height;
+    FwpPicture picture;
+} FwpStrip;
+
+typedef struct {
+    FwpStrip *root;    /* its strips last as long as the outline does */
+    GPtrArray *shown;  /* from top to bottom */
+    FwpStrip *leading; /* the lane that best sums up the recording, or NULL */
+    int height;
+    guint n_tracks;
+    gboolean has_function;
+} FwpOutline;
+
+FwpOutline *fwp_outline_new(void);
+void fwp_outline_free(FwpOutline *outline);
+
+/* Adds lanes for the tracks that are new in @context's snapshot. */
+void fwp_outline_update(FwpOutline *outline, const FwpLaneContext *context);
+
+/* NULL above the first strip and below the last. */
+FwpStrip *fwp_outline_strip_at(const FwpOutline *outline, double y);
+
+void fwp_outline_set_open(FwpOutline *outline, FwpStrip *strip, gboolean is_open);
+void fwp_outline_resize(FwpOutline *outline, FwpStrip *strip, int height);
+/* Moves @strip to the place of @other, if the two have the same parent. */
+void fwp_outline_move(FwpOutline *outline, FwpStrip *strip, FwpStrip *other);
+/* The next shown strip with the same parent, @direction being -1 or 1; NULL if there is none. */
+FwpStrip *fwp_outline_sibling(const FwpOutline *outline, const FwpStrip *strip, int direction);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpOutline, fwp_outline_free)

@@ -1,0 +1,139 @@
+#include "draw/ruler.h"
+
+#include "base/quantity.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define LABEL_SPACING 84    /* pixels, at least */
+#define MOST_STEPS 10000    /* past this many steps from zero, labels count from a nearer origin */
+#define CLOCK_FACE_STEP 20. /* seconds; longer steps read as hours, minutes and seconds */
+
+/* 0 when times are not to be shown as seconds. */
+static double clock_rate(const FwpSnapshot *snapshot)
+{
+    return fwp_snapshot_timing(snapshot) == FWP_TIMING_TICKS ? fwp_snapshot_hertz(snapshot) : 0;
+}
+
+static gboolean is_order(const FwpSnapshot *snapshot)
+{
+    return fwp_snapshot_timing(snapshot) != FWP_TIMING_TICKS;
+}
+
+double fwp_round_step(double least)
+{
+    double decade = pow(10, floor(log10(least)));
+    double leading = least / decade;
+
+    return decade * (leading <= 1 ? 1 : leading <= 2 ? 2 : leading <= 5 ? 5 : 10);
+}
+
+static double clock_face_step(double least)
+{
+    static const int steps[] = {30, 60, 120, 300, 600, 900, 1800};
+
+    for (guint i = 0; i < G_N_ELEMENTS(steps); i++) {
+        if (steps[i] >= least)
+            return steps[i];
+    }
+    return 3600 * fwp_round_step(MAX(least / 3600, 1));
+}
+
+/* In the unit that suits @largest, with the digits that @resolution needs. */
+static char *format_seconds(double seconds, double largest, double resolution)
+{
+    static const char *const units[] = {N_("s"), N_("ms"), N_("µs"), N_("ns")};
+    guint unit = 0;
+    double scale = 1;
+
+    for (; unit + 1 < G_N_ELEMENTS(units) && largest * scale < 1; unit++)
+        scale *= 1000;
+    int decimals = ceil(-log10(resolution * scale) - 1e-9);
+    return g_strdup_printf("%'.*f %s", CLAMP(decimals, 0, 12), seconds * scale, _(units[unit]));
+}
+
+static char *format_mark(double value, double largest, double step, gboolean is_seconds)
+{
+    if (!is_seconds)
+        return g_strdup_printf("%'.0f", value);
+    if (step <= CLOCK_FACE_STEP)
+        return format_seconds(value, largest, step);
+    return g_strdup_printf("%.0f:%02.0f:%02.0f", floor(value / 3600), floor(fmod(value, 3600) / 60),
+                           fmod(value, 60));
+}
+
+static char *describe_origin(const FwpSnapshot *snapshot, double origin, double resolution)
+{
+    const char *unit = is_order(snapshot) ? _("events") : _("ticks");
+
+    if (clock_rate(snapshot) > 0) {
+        g_autofree char *time = format_seconds(origin, origin, resolution);
+        return origin > 0 ? g_strdup_printf("%s +", time) : NULL;
+    }
+    return origin > 0 ? g_strdup_printf("%'.0f %s +", origin, unit) : g_strdup(unit);
+}
+
+static void clear_mark(gpointer mark)
+{
+    g_free(((FwpMark *)mark)->label);
+}
+
+FwpRuler *fwp_ruler_new(const FwpSnapshot *snapshot, const FwpViewport *view)
+{
+    FwpRuler *ruler = g_new(FwpRuler, 1);
+    gboolean is_seconds = clock_rate(snapshot) > 0;
+    double rate = is_seconds ? clock_rate(snapshot) : 1;
+    double from = view->range.from / rate, length = fwp_range_length(view->range) / rate;
+    double least = MAX(length * LABEL_SPACING / view->width, 1 / rate);
+    gboolean is_clock_face = is_seconds && least > CLOCK_FACE_STEP;
+    double step = is_clock_face ? clock_face_step(least) : fwp_round_step(least);
+    double period = pow(10, ceil(log10(step * 100) - 1e-9));
+    double origin = !is_clock_face && from > step * MOST_STEPS ? floor(from / period) * period : 0;
+    int minors = step * rate < 5 ? 1 : is_clock_face ? 6 : 5;
+
+    ruler->origin = describe_origin(snapshot, origin, period);
+    ruler->marks = g_array_new(FALSE, FALSE, sizeof(FwpMark));
+    g_array_set_clear_func(ruler->marks, clear_mark);
+    from -= origin;
+    gint64 first = ceil(from / step * minors - 1e-6);
+    for (gint64 i = first; i < first + view->width; i++) {
+        double value = i * step / minors;
+        FwpMark mark = {floor((value - from) * view->width / length + 1e-3)};
+
+        if (mark.x >= view->width)
+            break;
+        if (i % minors == 0)
+            mark.label = format_mark(value, from + length, step, is_seconds);
+        g_array_append_val(ruler->marks, mark);
+    }
+    return ruler;
+}
+
+void fwp_ruler_free(FwpRuler *ruler)
+{
+    g_array_unref(ruler->marks);
+    g_free(ruler->origin);
+    g_free(ruler);
+}
+
+char *fwp_ruler_format_time(const FwpSnapshot *snapshot, const FwpViewport *view, gint64 time)
+{
+    double rate = clock_rate(snapshot);
+
+    if (rate > 0)
+        return format_seconds(time / rate, view->range.to / rate,
+                              fwp_viewport_ticks(view, 1) / rate);
+    return g_strdup_printf(is_order(snapshot) ? _("event %'lld") : _("tick %'lld"),
+                           (long long)time);
+}
+
+char *fwp_ruler_format_length(const FwpSnapshot *snapshot, gint64 ticks)
+{
+    long long count = ticks;
+
+    if (clock_rate(snapshot) > 0)
+        return fwp_format_time(ticks / clock_rate(snapshot));
+    if (is_order(snapshot))
+        return g_strdup_printf(ngettext("%'lld event", "%'lld events", count), count);
+    return g_strdup_printf(ngettext("%'lld tick", "%'lld ticks", count), count);
+}

@@ -1,0 +1,22 @@
+/* A track cut down to what a viewport can show: its rows where there is room for them, and its
+ * envelope where there is not. The cost follows the pixels. May wait for the disk. */
+#pragma once
+
+#include "draw/viewport.h"
+
+/* One row, or a crowd of rows about a pixel wide. */
+typedef struct {
+    FwpRange range;
+    gint64 count;    /* of rows, or of what one bulk row stands for */
+    double sum;      /* of their amounts */
+    gint64 min, max; /* of their values; min > max when none has one */
+    FwpKey key;      /* of the longest */
+    gboolean is_row; /* so @range is exact */
+} FwpSpan;
+
+/* An array of FwpSpan in time order. No row in view is left out, however short. */
+GArray *fwp_spans_read(const FwpTrack *track, const FwpViewport *view);
+
+/* The same for a variable, whose readings hold until the next one or @end. Spans with min == max
+ * last for as long as the value does. */
+GArray *fwp_spans_read_held(const FwpTrack *track, const FwpViewport *view, gint64 end);

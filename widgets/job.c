@@ -1,0 +1,77 @@
+#include "job.h"
+
+struct FwpJob {
+    const FwpJobType *type;
+    GtkWidget *widget;
+    gpointer request; /* while it runs */
+    gboolean is_wanted, is_obsolete;
+};
+
+static void start(FwpJob *job);
+
+static void set_busy(FwpJob *job, gboolean is_busy)
+{
+    (is_busy ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(job->widget, "busy");
+}
+
+static void work(GTask *task, gpointer widget, gpointer data, GCancellable *cancellable)
+{
+    FwpJob *job = data;
+
+    job->type->work(job->request);
+    g_task_return_boolean(task, TRUE);
+}
+
+static void finish(GObject *source, GAsyncResult *result, gpointer data)
+{
+    FwpJob *job = data;
+
+    if (!job->is_obsolete && gtk_widget_get_realized(job->widget))
+        job->type->show(job->widget, job->request);
+    job->type->free_request(g_steal_pointer(&job->request));
+    start(job);
+    g_object_unref(job->widget);
+    g_application_release(g_application_get_default());
+}
+
+static void start(FwpJob *job)
+{
+    if (job->is_wanted && !job->request && gtk_widget_get_mapped(job->widget)) {
+        job->is_wanted = job->is_obsolete = FALSE;
+        job->request = job->type->prepare(job->widget);
+        if (job->request) {
+            /* The task does not own the widget, as a worker may drop the task's last reference. */
+            g_autoptr(GTask) task = g_task_new(NULL, NULL, finish, job);
+
+            g_object_ref(job->widget);
+            g_application_hold(g_application_get_default());
+            g_task_set_task_data(task, job, NULL);
+            g_task_run_in_thread(task, work);
+        }
+    }
+    set_busy(job, job->is_wanted || job->request);
+}
+
+FwpJob *fwp_job_new(const FwpJobType *type, GtkWidget *widget)
+{
+    FwpJob *job = g_new0(FwpJob, 1);
+
+    job->type = type;
+    job->widget = widget;
+    g_object_set_data_full(G_OBJECT(widget), "fwp-job", job, g_free);
+    g_signal_connect_data(widget, "map", G_CALLBACK(start), job, NULL,
+                          G_CONNECT_SWAPPED | G_CONNECT_AFTER);
+    return job;
+}
+
+void fwp_job_refresh(FwpJob *job)
+{
+    job->is_wanted = TRUE;
+    start(job);
+}
+
+void fwp_job_restart(FwpJob *job)
+{
+    job->is_obsolete = TRUE;
+    fwp_job_refresh(job);
+}

@@ -1,0 +1,61 @@
+/* What the timeline's files share. All of it is for the GTK thread. */
+#pragma once
+
+#include "draw/scene.h"
+#include "job.h"
+#include "timeline.h"
+
+typedef enum {
+    FWP_DRAG_NOTHING,
+    FWP_DRAG_SELECT,
+    FWP_DRAG_PAN,
+    FWP_DRAG_OVERVIEW,
+    FWP_DRAG_RESIZE,
+    FWP_DRAG_REORDER,
+} FwpDragKind;
+
+typedef struct {
+    FwpDragKind kind;
+    gboolean has_moved; /* far enough to be no click */
+    double x, y;        /* where it began */
+    FwpViewport view;   /* then */
+    gint64 anchor;      /* the end of the selection that stays */
+    FwpStrip *strip;
+    int height; /* of the strip, then */
+} FwpDrag;
+
+struct _FwpTimeline {
+    GtkWidget parent_instance;
+
+    FwpViewState *state;
+    FwpScene *scene; /* NULL while nothing is open */
+    FwpJob *job;
+    guint pool;
+
+    GtkWidget *scrollbar;
+    GtkAdjustment *scrolling;
+    GskRenderNode *picture; /* of everything but the marks; NULL when out of date */
+
+    int pointer_x; /* or FWP_NO_POINTER */
+    FwpDrag drag;
+    double pinch_scale;
+    gboolean is_searching;
+    gboolean seeks_function; /* it was chosen more recently than the current lane */
+};
+
+/* Call after any change to the scene, other than to its selection. */
+void fwp_timeline_changed(FwpTimeline *self);
+
+void fwp_timeline_show(FwpTimeline *self, FwpRange range);
+/* @x is from the left of the widget; outside the plots, their middle stays in place. */
+void fwp_timeline_zoom(FwpTimeline *self, double factor, double x);
+void fwp_timeline_pan(FwpTimeline *self, double pixels);
+void fwp_timeline_scroll(FwpTimeline *self, double pixels);
+void fwp_timeline_choose(FwpTimeline *self, FwpStrip *strip);
+void fwp_timeline_fold(FwpTimeline *self, FwpStrip *strip);
+
+void fwp_timeline_add_pointer(FwpTimeline *self);
+void fwp_timeline_add_keys(GtkWidgetClass *class);
+
+FwpTheme fwp_timeline_read_theme(GtkWidget *widget);
+void fwp_timeline_paint(GtkWidget *widget, GtkSnapshot *snapshot, const FwpDrawing *drawing);

@@ -1,0 +1,364 @@
+/* The widget around a scene: it keeps the scene in step with the view state, has its lanes drawn
+ * on a worker thread, and paints whatever is ready. */
+#include "draw/batch.h"
+#include "draw/compose.h"
+#include "draw/extract.h"
+#include "export/csv.h"
+#include "timeline-private.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <glib/gi18n.h>
+
+#define LEAST_PLOT_WIDTH 120
+#define LEAST_LANES_HEIGHT 40
+#define NATURAL_HEIGHT 360
+
+enum {
+    PROP_SAMPLE_POOL = 1,
+    N_PROPERTIES
+};
+
+static GParamSpec *properties[N_PROPERTIES];
+
+G_DEFINE_FINAL_TYPE(FwpTimeline, fwp_timeline, GTK_TYPE_WIDGET)
+
+static void update_scrollbar(FwpTimeline *self)
+{
+    const FwpScene *scene = self->scene;
+    int page = scene ? MAX(scene->height - FWP_HEADER_HEIGHT, 0) : 0;
+    int lanes = scene ? scene->outline->height : 0;
+
+    gtk_adjustment_configure(self->scrolling, scene ? scene->scroll : 0, 0, MAX(lanes, page), 20,
+                             page, page);
+    gtk_widget_set_child_visible(self->scrollbar, lanes > page);
+}
+
+static void repaint(FwpTimeline *self)
+{
+    g_clear_pointer(&self->picture, gsk_render_node_unref);
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+    fwp_job_refresh(self->job);
+}
+
+void fwp_timeline_changed(FwpTimeline *self)
+{
+    if (self->scene)
+        fwp_scene_set_scroll(self->scene, self->scene->scroll);
+    update_scrollbar(self);
+    repaint(self);
+}
+
+static gpointer prepare_batch(gpointer widget)
+{
+    FwpScene *scene = FWP_TIMELINE(widget)->scene;
+
+    return scene && scene->width > 0 ? fwp_batch_new(scene) : NULL;
+}
+
+static void show_batch(gpointer widget, gpointer batch)
+{
+    fwp_batch_deliver(batch);
+    repaint(widget);
+}
+
+static const FwpJobType batch_job = {
+    prepare_batch,
+    (void (*)(gpointer))fwp_batch_draw,
+    show_batch,
+    (GDestroyNotify)fwp_batch_free,
+};
+
+void fwp_timeline_show(FwpTimeline *self, FwpRange range)
+{
+    fwp_scene_set_range(self->scene, range);
+    repaint(self);
+}
+
+void fwp_timeline_zoom(FwpTimeline *self, double factor, double x)
+{
+    const FwpScene *scene = self->scene;
+    double plot_x = x < FWP_TITLES_WIDTH ? scene->view.width / 2.0 : x - FWP_TITLES_WIDTH;
+
+    fwp_timeline_show(self,
+                      fwp_viewport_zoom(&scene->view, factor, plot_x, fwp_scene_extent(scene)));
+}
+
+void fwp_timeline_pan(FwpTimeline *self, double pixels)
+{
+    const FwpScene *scene = self->scene;
+
+    fwp_timeline_show(self, fwp_viewport_pan(&scene->view, pixels, fwp_scene_extent(scene)));
+}
+
+void fwp_timeline_scroll(FwpTimeline *self, double pixels)
+{
+    gtk_adjustment_set_value(self->scrolling, gtk_adjustment_get_value(self->scrolling) + pixels);
+}
+
+void fwp_timeline_choose(FwpTimeline *self, FwpStrip *strip)
+{
+    g_autofree char *title = fwp_scene_title(self->scene, strip);
+    g_autofree char *printable = fwp_text_printable(title);
+
+    self->scene->current = strip;
+    self->seeks_function = FALSE;
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   printable, -1);
+    fwp_timeline_changed(self);
+}
+
+void fwp_timeline_fold(FwpTimeline *self, FwpStrip *strip)
+{
+    fwp_outline_set_open(self->scene->outline, strip, !strip->is_open);
+    fwp_timeline_changed(self);
+}
+
+static void on_scrolled(FwpTimeline *self)
+{
+    if (!self->scene)
+        return;
+    fwp_scene_set_scroll(self->scene, gtk_adjustment_get_value(self->scrolling));
+    repaint(self);
+}
+
+static void apply_theme(FwpTimeline *self)
+{
+    FwpTheme theme = fwp_timeline_read_theme(GTK_WIDGET(self));
+
+    fwp_scene_set_theme(self->scene, &theme);
+}
+
+static void start_scene(FwpTimeline *self, FwpSnapshot *snapshot)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
+
+    self->drag.kind = FWP_DRAG_NOTHING;
+    g_clear_pointer(&self->scene, fwp_scene_unref);
+    if (!snapshot)
+        return;
+    self->scene = fwp_scene_new(snapshot);
+    fwp_scene_set_size(self->scene, gtk_widget_get_width(widget), gtk_widget_get_height(widget));
+    fwp_scene_set_pool(self->scene, self->pool);
+    apply_theme(self);
+}
+
+static void on_state_changed(FwpTimeline *self, FwpViewChange change)
+{
+    FwpSnapshot *snapshot = fwp_view_state_snapshot(self->state);
+    const FwpFilter *filter = fwp_view_state_filter(self->state);
+
+    if (change & FWP_VIEW_RECORDING || !snapshot || !self->scene)
+        start_scene(self, snapshot);
+    else if (change & FWP_VIEW_SNAPSHOT)
+        fwp_scene_set_snapshot(self->scene, snapshot);
+    if (self->scene) {
+        FwpFunctionId function = fwp_view_state_function(self->state);
+
+        if (function != self->scene->context.function) {
+            fwp_scene_set_function(self->scene, function);
+            self->seeks_function = function != 0;
+        }
+        if (self->drag.kind != FWP_DRAG_SELECT || change & FWP_VIEW_FILTER)
+            self->scene->selection = filter->range;
+        self->scene->thread = filter->thread;
+    }
+    fwp_timeline_changed(self);
+}
+
+static void paint_layer(GtkWidget *widget, GtkSnapshot *snapshot, FwpDrawing *layer)
+{
+    fwp_timeline_paint(widget, snapshot, layer);
+    fwp_drawing_free(layer);
+}
+
+static void take_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
+{
+    FwpTimeline *self = FWP_TIMELINE(widget);
+
+    if (!self->scene)
+        return;
+    /* The pointer moves far more often than the lanes change, so they are kept as a node. */
+    if (!self->picture) {
+        GtkSnapshot *lanes = gtk_snapshot_new();
+
+        paint_layer(widget, lanes, fwp_compose_lanes(self->scene));
+        paint_layer(widget, lanes, fwp_compose_header(self->scene));
+        self->picture = gtk_snapshot_free_to_node(lanes);
+    }
+    if (self->picture)
+        gtk_snapshot_append_node(snapshot, self->picture);
+    paint_layer(widget, snapshot, fwp_compose_marks(self->scene, self->pointer_x));
+    gtk_widget_snapshot_child(widget, self->scrollbar, snapshot);
+}
+
+static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *minimum,
+                    int *natural, int *minimum_baseline, int *natural_baseline)
+{
+    if (orientation == GTK_ORIENTATION_HORIZONTAL) {
+        *minimum = *natural = FWP_TITLES_WIDTH + LEAST_PLOT_WIDTH;
+    } else {
+        gtk_widget_measure(FWP_TIMELINE(widget)->scrollbar, orientation, -1, minimum, NULL, NULL,
+                           NULL);
+        *minimum = FWP_HEADER_HEIGHT + MAX(*minimum, LEAST_LANES_HEIGHT);
+        *natural = MAX(*minimum, NATURAL_HEIGHT);
+    }
+}
+
+static void allocate(GtkWidget *widget, int width, int height, int baseline)
+{
+    FwpTimeline *self = FWP_TIMELINE(widget);
+    GtkAllocation bar = {0, FWP_HEADER_HEIGHT, 0, height - FWP_HEADER_HEIGHT};
+
+    if (self->scene)
+        fwp_scene_set_size(self->scene, width, height);
+    fwp_timeline_changed(self);
+    gtk_widget_measure(self->scrollbar, GTK_ORIENTATION_HORIZONTAL, -1, &bar.width, NULL, NULL,
+                       NULL);
+    bar.x = width - bar.width;
+    gtk_widget_size_allocate(self->scrollbar, &bar, -1);
+}
+
+static void css_changed(GtkWidget *widget, GtkCssStyleChange *change)
+{
+    FwpTimeline *self = FWP_TIMELINE(widget);
+
+    GTK_WIDGET_CLASS(fwp_timeline_parent_class)->css_changed(widget, change);
+    if (!self->scene)
+        return;
+    guint stamp = self->scene->stamp;
+    apply_theme(self);
+    if (self->scene->stamp != stamp)
+        repaint(self);
+}
+
+static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec)
+{
+    g_value_set_uint(value, FWP_TIMELINE(object)->pool);
+}
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec)
+{
+    FwpTimeline *self = FWP_TIMELINE(object);
+
+    self->pool = g_value_get_uint(value);
+    if (self->scene) {
+        fwp_scene_set_pool(self->scene, self->pool);
+        repaint(self);
+    }
+}
+
+static void dispose(GObject *object)
+{
+    FwpTimeline *self = FWP_TIMELINE(object);
+
+    g_clear_pointer(&self->scene, fwp_scene_unref);
+    g_clear_pointer(&self->picture, gsk_render_node_unref);
+    g_clear_pointer(&self->scrollbar, gtk_widget_unparent);
+    if (self->state)
+        g_signal_handlers_disconnect_by_data(self->state, self);
+    g_clear_object(&self->state);
+    G_OBJECT_CLASS(fwp_timeline_parent_class)->dispose(object);
+}
+
+static void fwp_timeline_class_init(FwpTimelineClass *class)
+{
+    GObjectClass *object_class = G_OBJECT_CLASS(class);
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+
+    object_class->get_property = get_property;
+    object_class->set_property = set_property;
+    object_class->dispose = dispose;
+    widget_class->snapshot = take_snapshot;
+    widget_class->measure = measure;
+    widget_class->size_allocate = allocate;
+    widget_class->css_changed = css_changed;
+
+    properties[PROP_SAMPLE_POOL] =
+        g_param_spec_uint("sample-pool", NULL, NULL, 1, 1000000, FWP_DEFAULT_POOL,
+                          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
+    g_object_class_install_properties(object_class, N_PROPERTIES, properties);
+    gtk_widget_class_set_css_name(widget_class, "timeline");
+    gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+    fwp_timeline_add_keys(widget_class);
+}
+
+static void fwp_timeline_init(FwpTimeline *self)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
+
+    self->pool = FWP_DEFAULT_POOL;
+    self->pointer_x = FWP_NO_POINTER;
+    self->job = fwp_job_new(&batch_job, widget);
+    self->scrolling = gtk_adjustment_new(0, 0, 0, 0, 0, 0);
+    self->scrollbar = gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, self->scrolling);
+    gtk_widget_set_parent(self->scrollbar, widget);
+    gtk_widget_set_cursor_from_name(self->scrollbar, "default");
+    g_signal_connect_object(self->scrolling, "value-changed", G_CALLBACK(on_scrolled), self,
+                            G_CONNECT_SWAPPED);
+
+    /* With the view's colours, a change of theme is a change of this widget's style. */
+    gtk_widget_add_css_class(widget, "view");
+    gtk_widget_set_overflow(widget, GTK_OVERFLOW_HIDDEN);
+    gtk_widget_set_focusable(widget, TRUE);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   _("Timeline"), -1);
+    fwp_timeline_add_pointer(self);
+}
+
+GtkWidget *fwp_timeline_new(FwpViewState *state)
+{
+    FwpTimeline *self = g_object_new(FWP_TYPE_TIMELINE, NULL);
+
+    self->state = g_object_ref(state);
+    g_signal_connect_swapped(state, "changed", G_CALLBACK(on_state_changed), self);
+    on_state_changed(self, FWP_VIEW_RECORDING);
+    return GTK_WIDGET(self);
+}
+
+typedef struct {
+    FwpExtract *extract;
+    char *path;
+} Export;
+
+static void free_export(gpointer data)
+{
+    Export *export = data;
+
+    fwp_extract_free(export->extract);
+    g_free(export->path);
+    g_free(export);
+}
+
+static void run_export(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
+{
+    const Export *export = data;
+    GError *error = NULL;
+    g_autoptr(FwpTable) table = fwp_extract_build(export->extract, &error);
+
+    if (table && fwp_csv_save(table, NULL, export->path, &error))
+        g_task_return_boolean(task, TRUE);
+    else
+        g_task_return_error(task, error);
+}
+
+void fwp_timeline_export_async(FwpTimeline *timeline, const char *path,
+                               GAsyncReadyCallback callback, gpointer data)
+{
+    g_autoptr(GTask) task = g_task_new(timeline, NULL, callback, data);
+
+    if (!timeline->scene) {
+        g_task_return_new_error(task, FWP_ERROR, FWP_ERROR_FAILED,
+                                _("There is no timeline to export; open a recording first"));
+        return;
+    }
+    Export export = {fwp_extract_new(timeline->scene), g_strdup(path)};
+    g_task_set_task_data(task, g_memdup2(&export, sizeof export), free_export);
+    g_task_run_in_thread(task, run_export);
+}
+
+gboolean fwp_timeline_export_finish(FwpTimeline *timeline, GAsyncResult *result, GError **error)
+{
+    return g_task_propagate_boolean(G_TASK(result), error);
+}
