@@ -7,10 +7,9 @@
  * that the linker dropped into the live ones, and it hides the files' checksums. */
 #include "program/line-table.h"
 
+#include "program/die.h"
 #include "program/paths.h"
 #include "program/ranges.h"
-
-#include <dwarf.h>
 
 #define MD5_SIZE 16
 
@@ -29,6 +28,7 @@ struct FwpLineTable {
     const guint8 *argument_counts;
     GArray *folders, *files; /* of Entry */
     FwpCursor program;
+    FwpLineRow row;
 };
 
 FwpLineSections fwp_line_sections(const FwpElfFile *file)
@@ -157,17 +157,17 @@ static gboolean read_header(FwpLineTable *table, FwpCursor section)
     return !header.has_failed && table->line_range > 0;
 }
 
-FwpLineTable *fwp_line_table_open(const FwpLineSections *sections, guint64 offset,
-                                  const char *compile_folder)
+FwpLineTable *fwp_line_table_open(const FwpLineSections *sections, Dwarf_Die *unit)
 {
     g_autoptr(FwpLineTable) table = g_new0(FwpLineTable, 1);
     FwpCursor section = sections->lines;
 
     table->sections = sections;
-    table->compile_folder = compile_folder;
+    table->row.is_end = TRUE;
+    table->compile_folder = fwp_die_string(unit, DW_AT_comp_dir);
     table->folders = g_array_new(FALSE, TRUE, sizeof(Entry));
     table->files = g_array_new(FALSE, TRUE, sizeof(Entry));
-    fwp_cursor_take(&section, offset);
+    fwp_cursor_take(&section, fwp_die_number(unit, DW_AT_stmt_list, G_MAXUINT64));
     return read_header(table, section) ? g_steal_pointer(&table) : NULL;
 }
 
@@ -200,18 +200,13 @@ char *fwp_line_table_path(const FwpLineTable *table, guint file, const guint8 **
     return fwp_path_join(folder && is_joined ? NULL : table->compile_folder, path);
 }
 
-typedef struct {
-    guint64 address;
-    guint file, line;
-} Row;
-
 typedef enum {
     STEP_NOTHING,
     STEP_ROW,
     STEP_END,
 } Step;
 
-static Step run_extended_opcode(FwpLineTable *table, Row *row)
+static Step run_extended_opcode(FwpLineTable *table, FwpLineRow *row)
 {
     FwpCursor arguments =
         fwp_cursor_take(&table->program, fwp_cursor_unsigned_leb(&table->program));
@@ -231,7 +226,7 @@ static Step run_extended_opcode(FwpLineTable *table, Row *row)
     return STEP_NOTHING;
 }
 
-static Step run_opcode(FwpLineTable *table, Row *row)
+static Step run_opcode(FwpLineTable *table, FwpLineRow *row)
 {
     FwpCursor *program = &table->program;
     guint opcode = *program->at++;
@@ -257,6 +252,9 @@ static Step run_opcode(FwpLineTable *table, Row *row)
     case DW_LNS_set_file:
         row->file = fwp_cursor_unsigned_leb(program);
         break;
+    case DW_LNS_set_column:
+        row->column = fwp_cursor_unsigned_leb(program);
+        break;
     case DW_LNS_const_add_pc:
         row->address += (255 - table->opcode_base) / table->line_range * table->instruction_size;
         break;
@@ -270,27 +268,35 @@ static Step run_opcode(FwpLineTable *table, Row *row)
     return STEP_NOTHING;
 }
 
+const FwpLineRow *fwp_line_table_next_row(FwpLineTable *table)
+{
+    FwpLineRow *row = &table->row;
+
+    if (row->is_end)
+        *row = (FwpLineRow){.file = 1, .line = 1};
+    while (table->program.at < table->program.end) {
+        Step step = run_opcode(table, row);
+
+        row->is_end = step == STEP_END;
+        if (step != STEP_NOTHING)
+            return row;
+    }
+    return NULL;
+}
+
 gboolean fwp_line_table_next_sequence(FwpLineTable *table, GArray *spans, guint64 *address,
                                       guint64 *end)
 {
-    Row row = {.file = 1, .line = 1}, last = {0};
-    gboolean has_rows = FALSE;
+    const FwpLineRow *row = fwp_line_table_next_row(table);
 
-    while (table->program.at < table->program.end) {
-        Step step = run_opcode(table, &row);
+    *address = row ? row->address : 0;
+    while (row && !row->is_end) {
+        FwpLineRow last = *row;
 
-        if (step == STEP_NOTHING)
-            continue;
-        if (!has_rows)
-            *address = row.address;
-        else if (last.line != 0)
-            fwp_ranges_append(spans, (FwpRange){last.address, row.address, last.file, last.line});
-        has_rows = TRUE;
-        last = row;
-        if (step == STEP_END) {
-            *end = row.address;
-            return TRUE;
-        }
+        row = fwp_line_table_next_row(table);
+        if (row && last.line != 0)
+            fwp_ranges_append(spans, (FwpRange){last.address, row->address, last.file, last.line});
     }
-    return FALSE;
+    *end = row ? row->address : 0;
+    return row != NULL;
 }

@@ -31,9 +31,7 @@ FwpUnit *fwp_dwarf_unit(FwpDwarfReader *reader, Dwarf_CU *cu)
     g_hash_table_insert(reader->units, cu, unit);
     if (dwarf_cu_die(cu, &die, NULL, NULL, NULL, NULL, NULL, NULL) &&
         dwarf_hasattr(&die, DW_AT_stmt_list)) {
-        unit->table = fwp_line_table_open(&reader->sections,
-                                          fwp_die_number(&die, DW_AT_stmt_list, G_MAXUINT64),
-                                          fwp_die_string(&die, DW_AT_comp_dir));
+        unit->table = fwp_line_table_open(&reader->sections, &die);
         reader->is_damaged |= !unit->table;
     }
     return unit;

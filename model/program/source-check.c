@@ -1,38 +1,79 @@
 /* A checksum in the debug data settles the question, but GCC records none. File times prove
- * nothing, since a checkout or a copy renews them. So the rest goes by landmarks: each function's
- * name should be on the line that declares it, and each line with code should hold some. */
+ * nothing, since a checkout or a copy renews them. So the rest goes by landmarks: each row of the
+ * line table names a line and a column where a token began, and an edit that moves lines soon puts
+ * one in a blank, in the middle of a word or past the end. */
 #include "program/source-check.h"
 
+#include "program/die.h"
+#include "program/line-table.h"
 #include "program/private.h"
 
+#define MAX_MOVE 20 /* lines; a longer one puts some landmark in a blank */
+
 typedef struct {
-    guint line;
-    const FwpFunction *function; /* declared there; NULL for a line with code */
+    guint line, column;
 } Landmark;
 
-static void add_landmark(GPtrArray *by_file, guint file, Landmark landmark)
+static GArray *find_list(GHashTable *by_path, const FwpLineTable *table, guint file)
 {
-    if (file != FWP_NO_INDEX && landmark.line > 0)
-        g_array_append_val((GArray *)by_file->pdata[file], landmark);
+    const guint8 *md5;
+    g_autofree char *path = fwp_line_table_path(table, file, &md5);
+
+    return path ? g_hash_table_lookup(by_path, path) : NULL;
+}
+
+/* Other compilers count columns in ways of their own. */
+static gboolean has_exact_columns(Dwarf_Die *unit)
+{
+    const char *producer = fwp_die_string(unit, DW_AT_producer);
+
+    return producer && !strstr(producer, "rustc") &&
+           (g_str_has_prefix(producer, "GNU ") || strstr(producer, "clang"));
+}
+
+static void collect_unit(GHashTable *by_path, const FwpLineSections *sections, Dwarf_Die *unit)
+{
+    g_autoptr(FwpLineTable) table = fwp_line_table_open(sections, unit);
+    gboolean has_columns = has_exact_columns(unit);
+    guint file = FWP_NO_INDEX;
+    GArray *list = NULL;
+
+    for (const FwpLineRow *row; table && (row = fwp_line_table_next_row(table));) {
+        if (row->file != file) {
+            file = row->file;
+            list = find_list(by_path, table, file);
+        }
+        if (list && row->line > 0 && !row->is_end)
+            g_array_append_val(list, ((Landmark){row->line, has_columns ? row->column : 0}));
+    }
+}
+
+static void collect_image(GHashTable *by_path, const FwpImage *image)
+{
+    g_autoptr(FwpElfFile) file = fwp_elf_file_open(image->bytes, NULL);
+    Dwarf_CU *cu = NULL;
+    Dwarf_Die unit;
+
+    if (!file)
+        return;
+    FwpLineSections sections = fwp_line_sections(file);
+    while (dwarf_get_units(file->dwarf, cu, &cu, NULL, NULL, &unit, NULL) == 0) {
+        if (unit.addr && dwarf_tag(&unit) != DW_TAG_type_unit)
+            collect_unit(by_path, &sections, &unit);
+    }
 }
 
 static gpointer collect_landmarks(const FwpProgram *program)
 {
-    GPtrArray *by_file = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    GHashTable *by_path =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_array_unref);
 
     for (guint i = 0; i < program->files->len; i++)
-        g_ptr_array_add(by_file, g_array_new(FALSE, FALSE, sizeof(Landmark)));
-    for (guint i = 0; i < program->functions->len; i++) {
-        const FwpFunction *function = &g_array_index(program->functions, FwpFunction, i);
-
-        add_landmark(by_file, function->file, (Landmark){function->line, function});
-    }
-    for (guint i = 0; i < program->line_spans->len; i++) {
-        const FwpLineSpan *span = &g_array_index(program->line_spans, FwpLineSpan, i);
-
-        add_landmark(by_file, span->file, (Landmark){span->line});
-    }
-    return by_file;
+        g_hash_table_insert(by_path, program->files->pdata[i],
+                            g_array_new(FALSE, FALSE, sizeof(Landmark)));
+    for (guint i = 0; i < program->images->len; i++)
+        collect_image(by_path, program->images->pdata[i]);
+    return by_path;
 }
 
 static gboolean has_md5(const char *data, gsize size, const guint8 *md5)
@@ -101,64 +142,100 @@ static gboolean has_word(const char *line, const char *word)
     return FALSE;
 }
 
-/* The lines of @text, with comments blanked out. */
-static GStrv split_code(const char *text)
+gboolean fwp_source_resembles(const FwpProgram *program, guint file, const char *text)
 {
-    g_autofree char *code = g_strdup(text);
+    guint n_named = 0, n_found = 0;
 
-    for (char *at = code; *at;) {
-        gsize length = 1;
+    for (guint i = 0; i < program->functions->len; i++) {
+        const FwpFunction *function = &g_array_index(program->functions, FwpFunction, i);
+        g_autofree char *word = function->file == file ? find_identifier(function->name) : NULL;
 
-        if (at[0] == '/' && (at[1] == '/' || at[1] == '*')) {
-            const char *end = at[1] == '*' ? strstr(at + 2, "*/") : NULL;
-
-            for (length = end ? (gsize)(end + 2 - at) : strcspn(at, "\n"); length; length--, at++)
-                *at = *at == '\n' ? '\n' : ' ';
-        } else if (*at == '"') {
-            while (at[length] && at[length] != '"' && at[length] != '\n')
-                length += at[length] == '\\' && at[length + 1] ? 2 : 1;
-            length += at[length] == '"';
-        } else if (g_str_has_prefix(at, "'\"'")) {
-            length = 3;
+        if (word && *word) {
+            n_named++;
+            n_found += has_word(text, word);
         }
-        at += length;
     }
-    GPtrArray *lines = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-    for (const char *at = code; at; at = strchr(at, '\n') ? strchr(at, '\n') + 1 : NULL)
-        g_ptr_array_add(lines, g_strstrip(g_strndup(at, strcspn(at, "\n"))));
-    return (GStrv)g_ptr_array_free(lines, FALSE);
+    return n_found > 0 && n_found * 2 >= n_named;
 }
 
-/* A macro can name a function, so its absence counts only if it is defined on a line nearby. */
-static gboolean has_moved(const Landmark *landmark, char **lines, guint n_lines)
+/* Where each line starts, and then where the last one ends. */
+static GPtrArray *find_lines(const char *text)
 {
-    enum {
-        NEARBY = 400
-    };
-    g_autofree char *word = find_identifier(landmark->function->name);
-    guint index = landmark->line - 1;
+    GPtrArray *starts = g_ptr_array_new();
+    gsize size = strlen(text);
 
-    /* A declaration can begin a line or two before its name, and have it in a macro's place. */
-    if (!*word || has_word(lines[index], word))
-        return FALSE;
-    for (guint i = index - MIN(index, NEARBY); i < MIN(n_lines, index + NEARBY); i++) {
-        if (has_word(lines[i], word) && !g_str_has_suffix(lines[i], ";") && lines[i][0] != '#')
-            return TRUE;
+    for (gsize i = 0; i < size; i++) {
+        if (i == 0 || text[i - 1] == '\n')
+            g_ptr_array_add(starts, (gpointer)(text + i));
     }
-    return FALSE;
+    g_ptr_array_add(starts, (gpointer)(text + size));
+    return starts;
 }
 
-static gboolean matches_landmarks(const GArray *landmarks, const char *text)
+typedef enum {
+    FIT_EXACT,
+    FIT_LOOSE, /* on code, but not where a token starts */
+    FIT_NONE,
+} Fit;
+
+static Fit fit_landmark(const GPtrArray *starts, guint number, guint column)
 {
-    g_auto(GStrv) lines = split_code(text);
-    guint n_lines = g_strv_length(lines);
+    if (number == 0 || number >= starts->len)
+        return FIT_NONE;
+    const char *line = starts->pdata[number - 1], *end = starts->pdata[number], *code = line;
+
+    while (code < end && g_ascii_isspace(*code))
+        code++;
+    if (code == end || (end - code > 1 && code[0] == '/' && code[1] == '/'))
+        return FIT_NONE;
+    if (column == 0)
+        return FIT_EXACT;
+    if (column > end - line)
+        return FIT_LOOSE;
+    const char *at = line + column - 1;
+    if (at < code)
+        return FIT_NONE;
+    return g_ascii_isspace(*at) ||
+                   (at > line && is_word_character(at[-1]) && is_word_character(*at))
+               ? FIT_LOOSE
+               : FIT_EXACT;
+}
+
+static gboolean fits_when_moved(const GArray *landmarks, const GPtrArray *starts, guint first_line,
+                                int distance)
+{
+    guint n_moved = 0;
 
     for (guint i = 0; i < landmarks->len; i++) {
-        const Landmark *landmark = &g_array_index(landmarks, Landmark, i);
+        Landmark landmark = g_array_index(landmarks, Landmark, i);
 
-        if (landmark->line > n_lines || !*lines[landmark->line - 1])
+        if (landmark.line < first_line)
+            continue;
+        if (fit_landmark(starts, landmark.line + distance, landmark.column) != FIT_EXACT)
             return FALSE;
-        if (landmark->function && has_moved(landmark, lines, n_lines))
+        n_moved += landmark.line > first_line;
+    }
+    return n_moved > 0;
+}
+
+/* A loose fit alone proves nothing: -save-temps, an edit within a line and an encoding other than
+ * UTF-8 all change columns. It counts if everything from there on fits better on other lines. */
+static gboolean matches_landmarks(const GArray *landmarks, const char *text)
+{
+    g_autoptr(GPtrArray) starts = find_lines(text);
+    guint first_loose = G_MAXUINT;
+
+    for (guint i = 0; i < landmarks->len; i++) {
+        Landmark landmark = g_array_index(landmarks, Landmark, i);
+        Fit fit = fit_landmark(starts, landmark.line, landmark.column);
+
+        if (fit == FIT_NONE)
+            return FALSE;
+        if (fit == FIT_LOOSE)
+            first_loose = MIN(first_loose, landmark.line);
+    }
+    for (int distance = -MAX_MOVE; first_loose != G_MAXUINT && distance <= MAX_MOVE; distance++) {
+        if (fits_when_moved(landmarks, starts, first_loose, distance))
             return FALSE;
     }
     return TRUE;
@@ -170,7 +247,7 @@ gboolean fwp_source_matches(const FwpProgram *program, guint file, GBytes *bytes
 
     if (facts->has_md5)
         return matches_md5(bytes, facts->md5);
-    const GPtrArray *by_file = fwp_program_lazy(program, FWP_LAZY_LANDMARKS, collect_landmarks,
-                                                (GDestroyNotify)g_ptr_array_unref);
-    return matches_landmarks(by_file->pdata[file], text);
+    GHashTable *by_path = fwp_program_lazy(program, FWP_LAZY_LANDMARKS, collect_landmarks,
+                                           (GDestroyNotify)g_hash_table_unref);
+    return matches_landmarks(g_hash_table_lookup(by_path, program->files->pdata[file]), text);
 }

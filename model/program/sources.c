@@ -59,6 +59,7 @@ typedef struct {
     const FwpProgram *program;
     guint file;
     FwpSource *found;
+    gboolean is_guessing; /* so a file that differs may be another of the same name */
 } Search;
 
 /* A link is judged by what it leads to. */
@@ -86,7 +87,9 @@ static gboolean try_path(Search *search, const char *folder, const char *tail)
     if (!text)
         return FALSE;
     gboolean matches = fwp_source_matches(search->program, search->file, bytes, text);
-    if (matches || !search->found) {
+    if (matches ||
+        (!search->found &&
+         (!search->is_guessing || fwp_source_resembles(search->program, search->file, text)))) {
         fwp_source_free(search->found);
         search->found = g_new(FwpSource, 1);
         *search->found = (FwpSource){g_canonicalize_filename(path, NULL), g_steal_pointer(&text),
@@ -152,6 +155,7 @@ FwpSource *fwp_program_find_source(const FwpProgram *program, guint file,
     }
     if (compiled[0] == '/' && try_path(&search, "/", compiled + 1))
         return search.found;
+    search.is_guessing = TRUE;
     if (!try_near_image(&search, compiled) && compiled[0] != '/')
         try_path(&search, ".", compiled);
     return search.found;
