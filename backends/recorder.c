@@ -77,11 +77,18 @@ static gboolean create_partial(FwpRecorder *recorder, GError **error)
     return TRUE;
 }
 
+/* The cache folder comes first, since the temporary one is often held in memory. */
 static gboolean create_scratch(FwpRecorder *recorder, GError **error)
 {
-    g_autofree char *path = NULL;
+    g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "fwprof", NULL);
+    g_autofree char *path = g_build_filename(folder, "unsaved-XXXXXX", NULL);
 
-    recorder->fd = g_file_open_tmp("fwprof-XXXXXX", &path, error);
+    g_mkdir_with_parents(folder, 0700);
+    recorder->fd = g_mkstemp(path);
+    if (recorder->fd < 0) {
+        g_clear_pointer(&path, g_free);
+        recorder->fd = g_file_open_tmp("fwprof-XXXXXX", &path, error);
+    }
     if (recorder->fd < 0)
         return FALSE;
     fcntl(recorder->fd, F_SETFD, FD_CLOEXEC);

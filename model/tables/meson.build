@@ -3,6 +3,7 @@ model_sources += files(
   'calltree.c',
   'cell.c',
   'code.c',
+  'console.c',
   'coverage.c',
   'files.c',
   'filter.c',

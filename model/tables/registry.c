@@ -15,6 +15,7 @@
     X(variables)                                                                                   \
     X(values)                                                                                      \
     X(trace)                                                                                       \
+    X(console)                                                                                     \
     X(health)
 
 #define DECLARE(id) extern const FwpTableType fwp_##id##_table;
