@@ -39,6 +39,10 @@ fwprof = executable('fwprof', cli_sources, dependencies: backends_dep, install: 
 if get_option('gui')
   subdir('widgets')
   subdir('app/gui')
+  fwprof_gui = executable('fwprof-gui', gui_sources, gui_resources,
+    dependencies: [backends_dep, widgets_dep],
+    install: true,
+  )
 endif
 
 if get_option('tests')

@@ -17,7 +17,21 @@ toolkit_dep = declare_dependency(
 )
 
 widgets_sources = files(
+  'annotation.c',
+  'chooser.c',
+  'job.c',
+  'listing.c',
+  'paint.c',
+  'positions.c',
+  'source-gutter.c',
+  'source-text.c',
+  'source-view.c',
+  'status-bar.c',
+  'table-cell.c',
+  'table-grid.c',
+  'table-view.c',
   'view-state.c',
+  'words.c',
 )
 
 widgets_sources += files('timeline-keys.c', 'timeline-paint.c', 'timeline-pointer.c', 'timeline.c')

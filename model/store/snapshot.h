@@ -15,6 +15,11 @@ typedef struct {
 
 #define FWP_RANGE_ALL ((FwpRange){0, G_MAXINT64})
 
+static inline gboolean fwp_range_is_all(FwpRange range)
+{
+    return range.from <= 0 && range.to == G_MAXINT64;
+}
+
 FwpSnapshot *fwp_snapshot_ref(FwpSnapshot *snapshot);
 void fwp_snapshot_unref(FwpSnapshot *snapshot);
 

@@ -1,0 +1,45 @@
+/* One recording in the window: opened, imported or being recorded. It does all that on worker
+ * threads, and emits "changed" on the GTK thread, where all of these functions belong. */
+#pragma once
+
+#include "backend.h"
+#include "store/snapshot.h"
+
+#define FWP_TYPE_DOCUMENT (fwp_document_get_type())
+G_DECLARE_FINAL_TYPE(FwpDocument, fwp_document, FWP, DOCUMENT, GObject)
+
+typedef struct {
+    FwpSnapshot *snapshot; /* NULL until there is something to show; never, if it fails to start */
+    double fraction;       /* negative when the end is unknown */
+    gboolean is_over;
+    gboolean is_import;   /* it was made from a trace file */
+    gboolean is_firmware; /* it failed because the file is an ELF, which wants recording */
+    GError *error;        /* once it is over */
+} FwpDocumentStatus;
+
+/* These copy @options. Nothing happens until fwp_document_start(). */
+FwpDocument *fwp_document_new_for_input(const char *path, const FwpOptions *options);
+FwpDocument *fwp_document_new_for_run(const FwpBackend *backend, const FwpOptions *options);
+
+void fwp_document_start(FwpDocument *document);
+/* Keeps what there is so far. */
+void fwp_document_stop(FwpDocument *document);
+gboolean fwp_document_was_stopped(FwpDocument *document);
+
+const FwpDocumentStatus *fwp_document_status(FwpDocument *document);
+const FwpOptions *fwp_document_options(FwpDocument *document);
+/* NULL unless it is a run. */
+const FwpBackend *fwp_document_backend(FwpDocument *document);
+/* The file that it was read from; NULL for a run. */
+const char *fwp_document_input(FwpDocument *document);
+/* The name of its file, or else of its firmware. The caller frees it. */
+char *fwp_document_name(FwpDocument *document);
+
+/* Whether closing it would lose a run that the user may want. */
+gboolean fwp_document_is_unsaved(FwpDocument *document);
+void fwp_document_set_disposable(FwpDocument *document);
+
+/* Stops a run first. */
+void fwp_document_save_async(FwpDocument *document, const char *path, GAsyncReadyCallback callback,
+                             gpointer data);
+gboolean fwp_document_save_finish(FwpDocument *document, GAsyncResult *result, GError **error);

@@ -1,0 +1,106 @@
+#include "base/config.h"
+#include "base/error.h"
+#include "base/install.h"
+#include "file/file.h"
+#include "option-parser.h"
+#include "window.h"
+
+#include <glib/gi18n.h>
+#include <gtksourceview/gtksource.h>
+
+#define EXIT_USAGE 2
+
+typedef struct {
+    gboolean wants_demo;
+    const char *input;
+    FwpOptions *options;
+} Arguments;
+
+static void set_shortcuts(GtkApplication *application)
+{
+    static const char *const shortcuts[][3] = {
+        {"win.open::", "<Control>o"},
+        {"win.record", "<Control>r"},
+        {"win.stop", "<Control>period"},
+        {"win.save::", "<Control>s"},
+        {"win.export-table::", "<Control>e"},
+        {"win.export-all::", "<Control><Shift>e"},
+        {"win.find", "<Control>f"},
+        {"win.back", "<Alt>Left", "Back"},
+        {"win.forward", "<Alt>Right", "Forward"},
+        {"win.clear-filter", "<Control><Shift>a"},
+        {"win.close-recording", "<Control>w"},
+        {"window.close", "<Control>q"},
+    };
+
+    for (guint i = 0; i < G_N_ELEMENTS(shortcuts); i++)
+        gtk_application_set_accels_for_action(
+            application, shortcuts[i][0], (const char *[]){shortcuts[i][1], shortcuts[i][2], NULL});
+}
+
+static void on_activate(GtkApplication *application, const Arguments *arguments)
+{
+    gtk_source_init();
+    set_shortcuts(application);
+
+    FwpWindow *window = fwp_window_new(application);
+
+    gtk_window_present(GTK_WINDOW(window));
+    if (arguments->input) {
+        g_autoptr(FwpDocument) document =
+            fwp_document_new_for_input(arguments->input, arguments->options);
+
+        fwp_window_load(window, document);
+    } else if (arguments->wants_demo) {
+        g_action_group_activate_action(G_ACTION_GROUP(window), "demo", NULL);
+    }
+}
+
+static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GError **error)
+{
+    const GOptionEntry entries[] = {
+        {"demo", 0, 0, G_OPTION_ARG_NONE, &arguments->wants_demo, N_("Record the demo firmware")},
+        {NULL},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(_("[INPUT]"));
+
+    g_option_context_set_summary(context, _("Shows a recording or a trace file in a window."));
+    g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
+    g_option_context_add_group(context,
+                               fwp_option_group_new(&fwp_file_backend, arguments->options));
+    if (!g_option_context_parse(context, &argc, &argv, error))
+        return FALSE;
+
+    int first = argc > 1 && g_str_equal(argv[1], "--") ? 2 : 1;
+
+    arguments->input = argc > first ? argv[first] : NULL;
+    return argc - first + arguments->wants_demo <= 1 ||
+           fwp_fail(error, FWP_ERROR_USAGE, _("a window shows one input; start one for each"));
+}
+
+int main(int argc, char **argv)
+{
+    g_autoptr(FwpOptions) options = fwp_options_new();
+    g_autoptr(GError) error = NULL;
+    Arguments arguments = {.options = options};
+
+    fwp_install_init_locale();
+    if (!parse_arguments(argc, argv, &arguments, &error)) {
+        g_printerr("fwprof: %s\n", error->message);
+        return EXIT_USAGE;
+    }
+    /* The desktop matches a window with its launcher by this name. */
+    g_set_prgname(FWP_APPLICATION_ID);
+    g_set_application_name("fwprof");
+    /* After a failed check, GTK 4.8 still says that it has started, but with no display. */
+    if (!gtk_init_check() || !gdk_display_get_default()) {
+        g_printerr("fwprof: %s\n", _("cannot open a display; “fwprof report” works without one"));
+        return EXIT_FAILURE;
+    }
+
+    g_autoptr(AdwApplication) application =
+        adw_application_new(FWP_APPLICATION_ID, G_APPLICATION_NON_UNIQUE);
+
+    g_signal_connect(application, "activate", G_CALLBACK(on_activate), &arguments);
+    return g_application_run(G_APPLICATION(application), 0, NULL);
+}

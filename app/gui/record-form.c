@@ -1,0 +1,223 @@
+#include "record-form.h"
+
+#include "base/text.h"
+#include "file/file.h"
+#include "memory.h"
+#include "option-row.h"
+
+#include <glib/gi18n.h>
+
+struct _FwpRecordForm {
+    AdwWindow parent;
+    GtkWidget *start_button;
+    GtkSpinner *spinner;
+    GtkLabel *error;
+    AdwComboRow *backend_row;
+    GtkWidget *pages;
+
+    const FwpBackend *const *backends;
+    const FwpBackend *backend;
+    GPtrArray *rows; /* of FwpOptionRow */
+    char *firmware;
+    FwpDocument *import;    /* NULL in a form that records */
+    FwpDocument *submitted; /* until it begins or fails */
+};
+
+G_DEFINE_FINAL_TYPE(FwpRecordForm, fwp_record_form, ADW_TYPE_WINDOW)
+
+static guint submitted_signal;
+
+static GStrv first_values(FwpRecordForm *form, const FwpOption *option)
+{
+    if (form->import)
+        return g_strdupv((GStrv)fwp_options_list(fwp_document_options(form->import), option->name));
+    if (form->firmware && g_str_equal(option->name, "elf"))
+        return g_strdupv((char *[]){form->firmware, NULL});
+    return fwp_memory_get(form->backend->id, option->name);
+}
+
+static GtkWidget *page_new(FwpRecordForm *form)
+{
+    g_autoptr(GPtrArray) options = fwp_backend_options(form->backend);
+    AdwPreferencesGroup *group = ADW_PREFERENCES_GROUP(adw_preferences_group_new());
+    AdwExpanderRow *advanced = g_object_new(ADW_TYPE_EXPANDER_ROW, "title", _("Advanced"), NULL);
+
+    for (guint i = 0; i < options->len; i++) {
+        const FwpOption *option = options->pdata[i];
+
+        if (option == &fwp_option_input)
+            continue;
+
+        g_auto(GStrv) values = first_values(form, option);
+        GtkWidget *row = fwp_option_row_new(option, (const char *const *)values);
+
+        g_ptr_array_add(form->rows, row);
+        if (option->flags & FWP_OPTION_ADVANCED) {
+            adw_expander_row_add_row(advanced, row);
+            if (values[0])
+                adw_expander_row_set_expanded(advanced, TRUE);
+        } else {
+            adw_preferences_group_add(group, row);
+        }
+    }
+    adw_preferences_group_add(group, GTK_WIDGET(advanced));
+    return GTK_WIDGET(group);
+}
+
+static void show_backend(FwpRecordForm *form)
+{
+    const FwpBackend *backend = form->backends[adw_combo_row_get_selected(form->backend_row)];
+
+    if (backend == form->backend)
+        return;
+
+    g_autofree char *summary = g_markup_escape_text(_(backend->summary), -1);
+
+    form->backend = backend;
+    g_ptr_array_set_size(form->rows, 0);
+    adw_action_row_set_subtitle(ADW_ACTION_ROW(form->backend_row), summary);
+    adw_bin_set_child(ADW_BIN(form->pages), page_new(form));
+}
+
+static void show_error(FwpRecordForm *form, const GError *error)
+{
+    g_autofree char *text = fwp_text_printable(error ? error->message : "");
+
+    gtk_label_set_text(form->error, text);
+    gtk_widget_set_visible(GTK_WIDGET(form->error), error != NULL);
+}
+
+static void on_document_changed(FwpRecordForm *form, FwpDocument *document)
+{
+    const FwpDocumentStatus *status = fwp_document_status(document);
+
+    if (document != form->submitted || (!status->snapshot && !status->is_over))
+        return;
+    g_clear_object(&form->submitted);
+    gtk_spinner_stop(form->spinner);
+    if (status->snapshot)
+        gtk_window_destroy(GTK_WINDOW(form));
+    else
+        show_error(form, status->error);
+}
+
+static void remember(FwpRecordForm *form, const FwpOptions *options)
+{
+    fwp_memory_set("form", "backend", (const char *[]){form->backend->id, NULL});
+    for (guint i = 0; i < form->rows->len; i++) {
+        const char *name = fwp_option_row_option(form->rows->pdata[i])->name;
+
+        fwp_memory_set(form->backend->id, name, fwp_options_list(options, name));
+    }
+}
+
+static void withdraw(FwpRecordForm *form)
+{
+    if (form->submitted && !fwp_document_status(form->submitted)->snapshot)
+        fwp_document_stop(form->submitted);
+    g_clear_object(&form->submitted);
+}
+
+static void submit(FwpRecordForm *form)
+{
+    g_autoptr(FwpOptions) options = fwp_options_new();
+    g_autoptr(GError) error = NULL;
+
+    for (guint i = 0; i < form->rows->len && !error; i++)
+        fwp_option_row_read(form->rows->pdata[i], options, &error);
+    show_error(form, error);
+    if (error)
+        return;
+
+    withdraw(form);
+    if (form->import) {
+        form->submitted = fwp_document_new_for_input(fwp_document_input(form->import), options);
+    } else {
+        remember(form, options);
+        form->submitted = fwp_document_new_for_run(form->backend, options);
+    }
+    g_signal_connect_object(form->submitted, "changed", G_CALLBACK(on_document_changed), form,
+                            G_CONNECT_SWAPPED);
+    gtk_spinner_start(form->spinner);
+    g_signal_emit(form, submitted_signal, 0, form->submitted);
+}
+
+static void unmap(GtkWidget *widget)
+{
+    withdraw(FWP_RECORD_FORM(widget));
+    GTK_WIDGET_CLASS(fwp_record_form_parent_class)->unmap(widget);
+}
+
+static void finalize(GObject *object)
+{
+    FwpRecordForm *form = FWP_RECORD_FORM(object);
+
+    g_clear_object(&form->import);
+    g_ptr_array_unref(form->rows);
+    g_free(form->firmware);
+    G_OBJECT_CLASS(fwp_record_form_parent_class)->finalize(object);
+}
+
+static void fwp_record_form_class_init(FwpRecordFormClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+
+    G_OBJECT_CLASS(class)->finalize = finalize;
+    widget->unmap = unmap;
+    submitted_signal = g_signal_new("submitted", FWP_TYPE_RECORD_FORM, G_SIGNAL_RUN_LAST, 0, NULL,
+                                    NULL, NULL, G_TYPE_NONE, 1, FWP_TYPE_DOCUMENT);
+    gtk_widget_class_set_template_from_resource(widget, "/org/fwprof/Fwprof/ui/record-form.ui");
+    gtk_widget_class_bind_template_child(widget, FwpRecordForm, start_button);
+    gtk_widget_class_bind_template_child(widget, FwpRecordForm, spinner);
+    gtk_widget_class_bind_template_child(widget, FwpRecordForm, error);
+    gtk_widget_class_bind_template_child(widget, FwpRecordForm, backend_row);
+    gtk_widget_class_bind_template_child(widget, FwpRecordForm, pages);
+    gtk_widget_class_bind_template_callback(widget, submit);
+    gtk_widget_class_add_binding_action(widget, GDK_KEY_Escape, 0, "window.close", NULL);
+}
+
+static void fwp_record_form_init(FwpRecordForm *form)
+{
+    form->rows = g_ptr_array_new();
+    gtk_widget_init_template(GTK_WIDGET(form));
+}
+
+static void offer(FwpRecordForm *form, const FwpBackend *const *backends)
+{
+    g_autoptr(GtkStringList) titles = gtk_string_list_new(NULL);
+    g_auto(GStrv) last = fwp_memory_get("form", "backend");
+    guint selected = 0;
+
+    form->backends = backends;
+    for (guint i = 0; backends[i]; i++) {
+        gtk_string_list_append(titles, _(backends[i]->title));
+        if (g_strcmp0(backends[i]->id, last[0]) == 0)
+            selected = i;
+    }
+    adw_combo_row_set_model(form->backend_row, G_LIST_MODEL(titles));
+    adw_combo_row_set_selected(form->backend_row, selected);
+    g_signal_connect_swapped(form->backend_row, "notify::selected", G_CALLBACK(show_backend), form);
+    show_backend(form);
+}
+
+GtkWindow *fwp_record_form_new(const char *firmware)
+{
+    FwpRecordForm *form = g_object_new(FWP_TYPE_RECORD_FORM, NULL);
+
+    form->firmware = g_strdup(firmware);
+    offer(form, fwp_backends);
+    return GTK_WINDOW(form);
+}
+
+GtkWindow *fwp_record_form_new_for_import(FwpDocument *document)
+{
+    static const FwpBackend *const only_files[] = {&fwp_file_backend, NULL};
+    FwpRecordForm *form = g_object_new(FWP_TYPE_RECORD_FORM, "title", _("Import Options"), NULL);
+
+    form->import = g_object_ref(document);
+    gtk_button_set_label(GTK_BUTTON(form->start_button), _("_Import"));
+    gtk_widget_set_visible(
+        gtk_widget_get_ancestor(GTK_WIDGET(form->backend_row), ADW_TYPE_PREFERENCES_GROUP), FALSE);
+    offer(form, only_files);
+    return GTK_WINDOW(form);
+}

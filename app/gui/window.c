@@ -1,0 +1,361 @@
+#include "window-private.h"
+
+#include "base/config.h"
+#include "memory.h"
+#include "record-form.h"
+#include "welcome.h"
+#include "words.h"
+
+#include <glib/gi18n.h>
+
+#define PULSE_MILLISECONDS 120
+#define MOUSE_BACK 8
+#define MOUSE_FORWARD 9
+
+G_DEFINE_FINAL_TYPE(FwpWindow, fwp_window, ADW_TYPE_APPLICATION_WINDOW)
+
+/* The document that Stop would stop, or NULL. */
+static FwpDocument *busy_document(FwpWindow *window)
+{
+    if (window->incoming)
+        return window->incoming;
+    return window->document && !fwp_document_status(window->document)->is_over ? window->document
+                                                                               : NULL;
+}
+
+static void enable(FwpWindow *window, const char *name, gboolean is_enabled)
+{
+    g_simple_action_set_enabled(
+        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(window), name)), is_enabled);
+}
+
+static void update_actions(FwpWindow *window)
+{
+    static const char *const need_document[] = {
+        "save",         "close-recording", "find",       "clear-filter",
+        "export-table", "export-source",   "export-all",
+    };
+    const FwpDocumentStatus *status =
+        window->document ? fwp_document_status(window->document) : NULL;
+    gboolean is_busy = busy_document(window) != NULL;
+
+    for (guint i = 0; i < G_N_ELEMENTS(need_document); i++)
+        enable(window, need_document[i], status != NULL);
+    enable(window, "export-timeline",
+           status && fwp_snapshot_timing(status->snapshot) != FWP_TIMING_NONE);
+    enable(window, "import-options", status && fwp_document_input(window->document));
+    enable(window, "choose-elf", status && fwp_document_input(window->document));
+    enable(window, "stop", is_busy);
+    enable(window, "back", fwp_view_state_can_go(window->state, -1));
+    enable(window, "forward", fwp_view_state_can_go(window->state, 1));
+    gtk_widget_set_sensitive(window->export_button, status != NULL);
+    gtk_widget_set_visible(window->record_button, !is_busy);
+    gtk_widget_set_visible(window->stop_button, is_busy);
+}
+
+static gboolean pulse(gpointer progress)
+{
+    gtk_progress_bar_pulse(progress);
+    return G_SOURCE_CONTINUE;
+}
+
+static void update_progress(FwpWindow *window)
+{
+    FwpDocument *busy = busy_document(window);
+    double fraction = busy ? fwp_document_status(busy)->fraction : 0;
+
+    gtk_widget_set_visible(GTK_WIDGET(window->progress), busy != NULL);
+    if (fraction >= 0) {
+        g_clear_handle_id(&window->pulse_source, g_source_remove);
+        gtk_progress_bar_set_fraction(window->progress, fraction);
+    } else if (!window->pulse_source) {
+        window->pulse_source = g_timeout_add(PULSE_MILLISECONDS, pulse, window->progress);
+    }
+}
+
+static char *describe_document(FwpDocument *document)
+{
+    const FwpDocumentStatus *status = fwp_document_status(document);
+    const FwpBackend *backend = fwp_document_backend(document);
+    const char *origin = status->is_import ? _("Trace file") : _("Recording");
+
+    if (!status->snapshot)
+        return g_strdup(backend ? _("Starting…") : _("Opening…"));
+
+    GString *text = g_string_new(backend ? _(backend->title) : origin);
+    g_autofree char *length = fwp_time_words(status->snapshot, fwp_snapshot_end(status->snapshot));
+
+    if (fwp_snapshot_timing(status->snapshot) == FWP_TIMING_TICKS)
+        g_string_append_printf(text, " · %s", length);
+    if (!status->is_over)
+        g_string_append_printf(text, " · %s", backend ? _("recording…") : _("importing…"));
+    else if (fwp_document_is_unsaved(document))
+        g_string_append_printf(text, " · %s", _("not saved"));
+    return g_string_free(text, FALSE);
+}
+
+static void update_title(FwpWindow *window)
+{
+    FwpDocument *document = window->incoming ? window->incoming : window->document;
+    g_autofree char *name = document ? fwp_document_name(document) : g_strdup("fwprof");
+    g_autofree char *subtitle = document ? describe_document(document) : g_strdup("");
+
+    gtk_window_set_title(GTK_WINDOW(window), name);
+    adw_window_title_set_title(window->title, name);
+    adw_window_title_set_subtitle(window->title, subtitle);
+}
+
+static void update(FwpWindow *window)
+{
+    gtk_stack_set_visible_child(window->stack,
+                                window->document ? GTK_WIDGET(window->workspace) : window->welcome);
+    update_actions(window);
+    update_progress(window);
+    update_title(window);
+}
+
+static void show_recorded_warnings(FwpWindow *window, const FwpSnapshot *snapshot)
+{
+    const char *key = NULL, *text = NULL;
+    GVariantIter facts;
+
+    g_variant_iter_init(&facts, fwp_snapshot_facts(snapshot));
+    while (g_variant_iter_next(&facts, "{&s&s}", &key, &text)) {
+        if (g_str_has_prefix(key, "warning_"))
+            fwp_notices_show(window->notices, &(FwpNotice){key, text});
+        else if (g_str_equal(key, "failure"))
+            fwp_notices_show(window->notices, &(FwpNotice){"outcome", text, TRUE});
+    }
+}
+
+static void show_notices(FwpWindow *window)
+{
+    const FwpDocumentStatus *status = fwp_document_status(window->document);
+
+    show_recorded_warnings(window, status->snapshot);
+    if (fwp_document_input(window->document) &&
+        fwp_program_images(fwp_snapshot_program(status->snapshot))->len == 0)
+        fwp_notices_show(window->notices,
+                         &(FwpNotice){"symbols",
+                                      _("This trace has no symbols. Choose the firmware’s ELF file "
+                                        "to see function names and source."),
+                                      FALSE, _("Choose _ELF File…"), "win.choose-elf::"});
+    if (status->error)
+        fwp_notices_show(window->notices, &(FwpNotice){"outcome", status->error->message, TRUE});
+    else if (status->is_import && fwp_document_was_stopped(window->document))
+        fwp_notices_show(window->notices,
+                         &(FwpNotice){"end", _("The import was stopped, so this is only the first "
+                                               "part of the file.")});
+    else if (status->is_over && !fwp_snapshot_is_finished(status->snapshot))
+        fwp_notices_show(window->notices,
+                         &(FwpNotice){"end", _("This recording was cut short, or is still being "
+                                               "made. It is shown as far as it goes.")});
+}
+
+static void drop(FwpWindow *window, FwpDocument **document)
+{
+    if (!*document)
+        return;
+    g_signal_handlers_disconnect_by_data(*document, window);
+    fwp_document_stop(*document);
+    g_clear_object(document);
+}
+
+static void adopt_incoming(FwpWindow *window)
+{
+    drop(window, &window->document);
+    window->document = g_steal_pointer(&window->incoming);
+    fwp_notices_forget(window->notices, NULL);
+    fwp_view_state_set_recording(window->state, fwp_document_status(window->document)->snapshot);
+    if (fwp_document_input(window->document))
+        fwp_memory_add_recent(fwp_document_input(window->document));
+}
+
+static void give_up_incoming(FwpWindow *window)
+{
+    const FwpDocumentStatus *status = fwp_document_status(window->incoming);
+
+    if (status->is_firmware)
+        fwp_window_show_form(window, fwp_record_form_new(fwp_document_input(window->incoming)));
+    else if (status->error && !window->form && !fwp_document_was_stopped(window->incoming))
+        fwp_window_show_error(window, status->error);
+    drop(window, &window->incoming);
+}
+
+static void on_document_changed(FwpWindow *window, FwpDocument *document)
+{
+    const FwpDocumentStatus *status = fwp_document_status(document);
+
+    if (document == window->incoming && status->snapshot && !fwp_document_was_stopped(document))
+        adopt_incoming(window);
+    else if (document == window->incoming && status->is_over)
+        give_up_incoming(window);
+    if (document == window->document) {
+        fwp_view_state_set_snapshot(window->state, status->snapshot);
+        show_notices(window);
+    }
+    update(window);
+}
+
+void fwp_window_start(FwpWindow *window, FwpDocument *document)
+{
+    drop(window, &window->incoming);
+    /* It may hold the probe that the new one needs. */
+    if (window->document && fwp_document_backend(document))
+        fwp_document_stop(window->document);
+    window->incoming = g_object_ref(document);
+    g_signal_connect_swapped(document, "changed", G_CALLBACK(on_document_changed), window);
+    fwp_document_start(document);
+    update(window);
+}
+
+void fwp_window_close_document(FwpWindow *window)
+{
+    drop(window, &window->incoming);
+    drop(window, &window->document);
+    fwp_notices_forget(window->notices, NULL);
+    fwp_view_state_set_recording(window->state, NULL);
+    update(window);
+}
+
+void fwp_window_show_error(FwpWindow *window, const GError *error)
+{
+    fwp_notices_forget(window->notices, "error");
+    fwp_notices_show(window->notices, &(FwpNotice){"error", error->message, TRUE});
+}
+
+static void stop(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+    FwpWindow *window = data;
+
+    if (window->incoming)
+        drop(window, &window->incoming);
+    else
+        fwp_document_stop(window->document);
+    update(window);
+}
+
+static void go_back(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    fwp_view_state_go(FWP_WINDOW(window)->state, -1);
+}
+
+static void go_forward(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    fwp_view_state_go(FWP_WINDOW(window)->state, 1);
+}
+
+static void clear_filter(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    fwp_view_state_clear_filter(FWP_WINDOW(window)->state);
+}
+
+static void find(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    fwp_table_view_start_search(fwp_workspace_table(FWP_WINDOW(window)->workspace));
+}
+
+static void show_about(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    adw_show_about_window(window, "application-name", "fwprof", "application-icon",
+                          FWP_APPLICATION_ID, "version", FWP_VERSION, "comments",
+                          _("See where embedded firmware spends its time"), "license-type",
+                          GTK_LICENSE_MIT_X11, NULL);
+}
+
+static void activate_plainly(GAction *action)
+{
+    g_action_activate(action, NULL);
+}
+
+static void add_mouse_button(FwpWindow *window, guint button, const char *action)
+{
+    GtkGesture *click = g_object_new(GTK_TYPE_GESTURE_CLICK, "button", button, "propagation-phase",
+                                     GTK_PHASE_CAPTURE, NULL);
+    GAction *target = g_action_map_lookup_action(G_ACTION_MAP(window), action);
+
+    g_signal_connect_swapped(click, "pressed", G_CALLBACK(activate_plainly), target);
+    gtk_widget_add_controller(GTK_WIDGET(window), GTK_EVENT_CONTROLLER(click));
+}
+
+static gboolean on_drop(FwpWindow *window, const GValue *value)
+{
+    const char *path = g_file_peek_path(g_value_get_object(value));
+
+    if (path)
+        fwp_window_open_path(window, path);
+    return path != NULL;
+}
+
+static void destroy(FwpWindow *window)
+{
+    fwp_window_close_document(window);
+    gtk_window_destroy(GTK_WINDOW(window));
+}
+
+static gboolean close_request(GtkWindow *window)
+{
+    fwp_window_confirm_drop(FWP_WINDOW(window), destroy);
+    return TRUE;
+}
+
+static void dispose(GObject *object)
+{
+    FwpWindow *window = FWP_WINDOW(object);
+
+    g_clear_weak_pointer(&window->form);
+    g_clear_object(&window->waiting);
+    g_clear_object(&window->state);
+    G_OBJECT_CLASS(fwp_window_parent_class)->dispose(object);
+}
+
+static void fwp_window_class_init(FwpWindowClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+
+    G_OBJECT_CLASS(class)->dispose = dispose;
+    GTK_WINDOW_CLASS(class)->close_request = close_request;
+    g_type_ensure(FWP_TYPE_NOTICES);
+    g_type_ensure(FWP_TYPE_WELCOME);
+    gtk_widget_class_set_template_from_resource(widget, "/org/fwprof/Fwprof/ui/window.ui");
+    gtk_widget_class_bind_template_child(widget, FwpWindow, title);
+    gtk_widget_class_bind_template_child(widget, FwpWindow, record_button);
+    gtk_widget_class_bind_template_child(widget, FwpWindow, stop_button);
+    gtk_widget_class_bind_template_child(widget, FwpWindow, export_button);
+    gtk_widget_class_bind_template_child(widget, FwpWindow, welcome);
+    gtk_widget_class_bind_template_child(widget, FwpWindow, progress);
+    gtk_widget_class_bind_template_child(widget, FwpWindow, notices);
+    gtk_widget_class_bind_template_child(widget, FwpWindow, toasts);
+    gtk_widget_class_bind_template_child(widget, FwpWindow, stack);
+}
+
+static void fwp_window_init(FwpWindow *window)
+{
+    static const GActionEntry actions[] = {
+        {"stop", stop}, {"back", go_back},     {"forward", go_forward},
+        {"find", find}, {"about", show_about}, {"clear-filter", clear_filter},
+    };
+    GtkDropTarget *files = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
+
+    gtk_widget_init_template(GTK_WIDGET(window));
+    window->state = fwp_view_state_new();
+    window->workspace = fwp_workspace_new(window->state);
+    gtk_stack_add_child(window->stack, GTK_WIDGET(window->workspace));
+    g_signal_connect_object(window->state, "changed", G_CALLBACK(update_actions), window,
+                            G_CONNECT_SWAPPED);
+
+    g_action_map_add_action_entries(G_ACTION_MAP(window), actions, G_N_ELEMENTS(actions), window);
+    fwp_window_add_file_actions(window);
+    fwp_window_add_export_actions(window);
+    add_mouse_button(window, MOUSE_BACK, "back");
+    add_mouse_button(window, MOUSE_FORWARD, "forward");
+    g_signal_connect_swapped(files, "drop", G_CALLBACK(on_drop), window);
+    gtk_event_controller_set_propagation_phase(GTK_EVENT_CONTROLLER(files), GTK_PHASE_CAPTURE);
+    gtk_widget_add_controller(GTK_WIDGET(window), GTK_EVENT_CONTROLLER(files));
+    update(window);
+}
+
+FwpWindow *fwp_window_new(GtkApplication *application)
+{
+    return g_object_new(FWP_TYPE_WINDOW, "application", application, NULL);
+}

@@ -1,0 +1,16 @@
+/* The panes around one view state: the timeline, a tab for each table, the source, the status. */
+#pragma once
+
+#include "source-view.h"
+#include "table-view.h"
+#include "timeline.h"
+
+#define FWP_TYPE_WORKSPACE (fwp_workspace_get_type())
+G_DECLARE_FINAL_TYPE(FwpWorkspace, fwp_workspace, FWP, WORKSPACE, GtkBox)
+
+FwpWorkspace *fwp_workspace_new(FwpViewState *state);
+
+FwpTimeline *fwp_workspace_timeline(FwpWorkspace *workspace);
+FwpSourceView *fwp_workspace_source(FwpWorkspace *workspace);
+/* The one whose tab is in front. */
+FwpTableView *fwp_workspace_table(FwpWorkspace *workspace);

@@ -1,0 +1,343 @@
+#include "driver.h"
+
+#include "spy.h"
+
+#include <gio/gunixinputstream.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+
+#define PATIENCE (120 * G_TIME_SPAN_SECOND)
+#define POLL_INTERVAL (40 * G_TIME_SPAN_MILLISECOND)
+#define DRAG_STEPS 4
+
+struct Gui {
+    GSubprocess *process;
+    int socket;
+    GDataInputStream *replies;
+    GVariant *widgets; /* as last listed */
+};
+
+typedef struct {
+    const char *path, *text; /* interned */
+    gboolean is_busy;
+    guint32 window;
+    int x, y, width, height;
+} Widget;
+
+static void end_with_parent(gpointer data)
+{
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+}
+
+static GSubprocess *spawn(GSubprocessLauncher *launcher, const char *const *argv)
+{
+    g_autoptr(GError) error = NULL;
+
+    g_subprocess_launcher_set_child_setup(launcher, end_with_parent, NULL, NULL);
+
+    GSubprocess *process = g_subprocess_launcher_spawnv(launcher, argv, &error);
+
+    g_assert_no_error(error);
+    return process;
+}
+
+static GSubprocess *server;
+
+static void stop_server(void)
+{
+    g_subprocess_send_signal(server, SIGTERM);
+    g_subprocess_wait(server, NULL, NULL);
+}
+
+void gui_test_init(int *argc, char ***argv)
+{
+    test_init(argc, argv);
+
+    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(
+        G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE);
+
+    server = spawn(launcher, ARGV("Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24",
+                                  "-nolisten", "tcp", "-noreset"));
+    atexit(stop_server);
+
+    g_autoptr(GDataInputStream) out = g_data_input_stream_new(g_subprocess_get_stdout_pipe(server));
+    g_autofree char *number = g_data_input_stream_read_line(out, NULL, NULL, NULL);
+
+    g_assert_nonnull(number);
+
+    g_autofree char *display = g_strconcat(":", number, NULL);
+
+    g_setenv("DISPLAY", display, TRUE);
+}
+
+Gui *gui_start_argv(const char *const *argv)
+{
+    g_autofree char *leaks = g_strconcat("suppressions=", source_path("tests/gui/leaks.supp"),
+                                         ":print_suppressions=0", NULL);
+    const char *const environment[][2] = {
+        {"DBUS_SESSION_BUS_ADDRESS", "disabled:"},
+        {"G_DEBUG", "fatal-warnings"},
+        {"GDK_BACKEND", "x11"},
+        {"GDK_DEBUG", "gl-disable"},
+        {"GDK_SCALE", "1"},
+        {"GIO_EXTRA_MODULES", built_path("tests/gui")},
+        {"GSETTINGS_BACKEND", "memory"},
+        {"GSK_RENDERER", "cairo"},
+        {"GTK_A11Y", "none"},
+        {"LSAN_OPTIONS", leaks},
+    };
+    g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
+    Gui *gui = g_new0(Gui, 1);
+    int sockets[2];
+
+    for (guint i = 0; i < G_N_ELEMENTS(environment); i++)
+        g_subprocess_launcher_setenv(launcher, environment[i][0], environment[i][1], TRUE);
+    g_assert_no_errno(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets));
+    g_subprocess_launcher_take_fd(launcher, sockets[1], SPY_FD);
+
+    g_autoptr(GInputStream) input = g_unix_input_stream_new(sockets[0], TRUE);
+
+    gui->process = spawn(launcher, argv);
+    gui->socket = sockets[0];
+    gui->replies = g_data_input_stream_new(input);
+    g_subprocess_launcher_close(launcher);
+    gui_wait(gui, "FwpWindow", "*");
+    return gui;
+}
+
+void gui_wait_for_exit(Gui *gui)
+{
+    g_autoptr(GError) error = NULL;
+
+    g_subprocess_wait_check(gui->process, NULL, &error);
+    g_assert_no_error(error);
+    g_object_unref(gui->process);
+    g_object_unref(gui->replies);
+    g_variant_unref(gui->widgets);
+    g_free(gui);
+}
+
+void gui_quit(Gui *gui)
+{
+    gui_activate(gui, "window.close", NULL);
+    gui_wait_for_exit(gui);
+}
+
+static char *ask(Gui *gui, const char *question)
+{
+    g_assert_cmpint(dprintf(gui->socket, "%s\n", question), >, 0);
+
+    char *reply = g_data_input_stream_read_line(gui->replies, NULL, NULL, NULL);
+
+    if (!reply)
+        g_error("the program ended before it answered “%s”", question);
+    return reply;
+}
+
+void gui_activate(Gui *gui, const char *action, const char *parameter)
+{
+    g_autofree char *question = g_strjoin(" ", action, parameter, NULL);
+    g_autofree char *reply = ask(gui, question);
+
+    g_assert_cmpstr(reply, ==, "done");
+}
+
+static gboolean next_widget(GVariantIter *widgets, Widget *widget)
+{
+    return g_variant_iter_next(widgets, "(&s&sbuiiii)", &widget->path, &widget->text,
+                               &widget->is_busy, &widget->window, &widget->x, &widget->y,
+                               &widget->width, &widget->height);
+}
+
+static void print_screen(Gui *gui)
+{
+    GVariantIter widgets;
+
+    g_variant_iter_init(&widgets, gui->widgets);
+    for (Widget widget; next_widget(&widgets, &widget);) {
+        if (*widget.text || widget.is_busy)
+            g_printerr("%s %s%s\n", widget.path, widget.text, widget.is_busy ? " (busy)" : "");
+    }
+}
+
+/* Lists the widgets again. *@deadline starts as 0, and ends a wait that takes too long. */
+static void look(Gui *gui, gint64 *deadline, const char *within, const char *text)
+{
+    if (!*deadline) {
+        *deadline = g_get_monotonic_time() + PATIENCE;
+    } else if (g_get_monotonic_time() < *deadline) {
+        g_usleep(POLL_INTERVAL);
+    } else {
+        print_screen(gui);
+        g_error("gave up on “%s” within %s", text, within);
+    }
+
+    g_autofree char *reply = ask(gui, "list");
+
+    g_clear_pointer(&gui->widgets, g_variant_unref);
+    gui->widgets = g_variant_parse(G_VARIANT_TYPE(SPY_WIDGETS), reply, NULL, NULL, NULL);
+    g_assert_nonnull(gui->widgets);
+}
+
+static gboolean find(Gui *gui, const char *within, const char *text, Widget *found)
+{
+    g_autofree char *step = g_strconcat("/", within, "/", NULL);
+    GVariantIter widgets;
+
+    g_variant_iter_init(&widgets, gui->widgets);
+    while (next_widget(&widgets, found)) {
+        if (strstr(found->path, step) && g_pattern_match_simple(text, found->text) &&
+            found->width > 0 && found->height > 0) {
+            found->path = g_intern_string(found->path);
+            found->text = g_intern_string(found->text);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+const char *gui_wait(Gui *gui, const char *within, const char *text)
+{
+    gint64 deadline = 0;
+    Widget widget;
+
+    do
+        look(gui, &deadline, within, text);
+    while (!find(gui, within, text, &widget));
+    return widget.text;
+}
+
+void gui_wait_gone(Gui *gui, const char *within, const char *text)
+{
+    gint64 deadline = 0;
+    Widget widget;
+
+    do
+        look(gui, &deadline, within, text);
+    while (find(gui, within, text, &widget));
+}
+
+static gboolean is_busy(Gui *gui)
+{
+    GVariantIter widgets;
+    Widget widget;
+
+    g_variant_iter_init(&widgets, gui->widgets);
+    while (next_widget(&widgets, &widget)) {
+        if (widget.is_busy)
+            return TRUE;
+    }
+    return find(gui, "AdwHeaderBar", "Stop", &widget);
+}
+
+void gui_wait_idle(Gui *gui)
+{
+    gint64 deadline = 0;
+
+    do
+        look(gui, &deadline, "the window", "idleness");
+    while (is_busy(gui));
+}
+
+/* Waits until the widget has stopped moving. */
+static Widget locate(Gui *gui, const char *within, const char *text)
+{
+    gint64 deadline = 0;
+    Widget last = {0}, now;
+
+    for (;;) {
+        look(gui, &deadline, within, text);
+        if (!find(gui, within, text, &now))
+            continue;
+        if (now.window == last.window && now.x == last.x && now.y == last.y &&
+            now.width == last.width && now.height == last.height)
+            return now;
+        last = now;
+    }
+}
+
+G_GNUC_PRINTF(1, 2) static void xdotool(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *command = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+
+    g_autofree char *line = g_strconcat("xdotool ", command, NULL);
+    g_auto(GStrv) argv = g_strsplit(line, " ", -1);
+
+    assert_succeeds(run_argv((const char *const *)argv));
+}
+
+/* With no window manager, nothing else gives a window the keyboard. */
+static void point(const Widget *widget, double across, double down)
+{
+    xdotool("windowfocus %u mousemove --window %u %d %d", widget->window, widget->window,
+            widget->x + (int)(widget->width * across), widget->y + (int)(widget->height * down));
+}
+
+static void click(Gui *gui, const char *within, const char *text, int n_times)
+{
+    Widget widget = locate(gui, within, text);
+
+    point(&widget, 0.5, 0.5);
+    xdotool("click --repeat %d --delay 1 1", n_times);
+}
+
+void gui_click(Gui *gui, const char *within, const char *text)
+{
+    click(gui, within, text, 1);
+}
+
+void gui_double_click(Gui *gui, const char *within, const char *text)
+{
+    click(gui, within, text, 2);
+}
+
+void gui_drag(Gui *gui, const char *name, double from, double to, double height)
+{
+    Widget widget = locate(gui, name, "*");
+
+    point(&widget, from, height);
+    xdotool("mousedown 1");
+    for (int step = 1; step <= DRAG_STEPS; step++)
+        point(&widget, from + (to - from) * step / DRAG_STEPS, height);
+    xdotool("mouseup 1");
+}
+
+void gui_press(Gui *gui, const char *key)
+{
+    xdotool("key %s", key);
+}
+
+void gui_fill(Gui *gui, const char *name, const char *text)
+{
+    gui_click(gui, name, "*");
+    gui_press(gui, "ctrl+a BackSpace");
+    assert_succeeds(run_program("xdotool", "type", "--delay", "2", "--", text));
+    gui_wait(gui, name, text);
+}
+
+const char *gui_write(Gui *gui, const char *action, const char *name)
+{
+    const char *path = scratch_path(name);
+    gint64 deadline = 0;
+
+    g_assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
+    gui_wait_idle(gui);
+    gui_activate(gui, action, path);
+    do
+        look(gui, &deadline, "the scratch folder", name);
+    while (!g_file_test(path, G_FILE_TEST_EXISTS) || is_busy(gui));
+    return path;
+}
+
+void gui_screenshot(Gui *gui, const char *path)
+{
+    g_autofree char *window = g_strdup_printf("%u", locate(gui, "FwpWindow", "*").window);
+
+    assert_succeeds(run_program("import", "-window", window, "-strip", path));
+}

@@ -1,0 +1,10 @@
+/* Asks the user for a file or a folder. */
+#pragma once
+
+#include <gtk/gtk.h>
+
+typedef void (*FwpChosen)(gpointer widget, const char *path);
+
+/* Calls @chosen unless the user cancels. @suggested_name is for saving, and otherwise NULL. */
+void fwp_choose_path(GtkWidget *widget, const char *title, GtkFileChooserAction action,
+                     const char *suggested_name, FwpChosen chosen);

@@ -1,0 +1,179 @@
+#include "listing.h"
+
+#include "words.h"
+
+#define WIDTH_SAMPLES 200
+#define CHARACTERS_PER_LEVEL 2
+
+guint fwp_listing_row(const FwpListing *listing, guint position)
+{
+    return position < listing->order->len ? g_array_index(listing->order, guint, position)
+                                          : FWP_NO_INDEX;
+}
+
+guint fwp_listing_depth(const FwpListing *listing, guint row)
+{
+    if (listing->depth_column == FWP_NO_INDEX || row >= fwp_table_n_rows(listing->table))
+        return 0;
+
+    double depth = fwp_cell_number(fwp_table_cell(listing->table, row, listing->depth_column));
+
+    return depth > 0 ? (guint)depth : 0;
+}
+
+gboolean fwp_listing_has_children(const FwpListing *listing, guint row)
+{
+    return fwp_listing_depth(listing, row + 1) > fwp_listing_depth(listing, row);
+}
+
+char *fwp_listing_text(const FwpListing *listing, guint row, guint column)
+{
+    const FwpColumn *about = &fwp_table_type(listing->table)->columns[column];
+    const FwpCell *cell = fwp_table_cell(listing->table, row, column);
+
+    if (cell->type == FWP_CELL_TEXT && g_str_equal(about->id, "unit"))
+        return g_strdup(fwp_unit_words(cell->text));
+
+    g_autofree char *text = fwp_cell_display(cell, about->type);
+
+    return about->type == FWP_COLUMN_PATH && *text ? g_path_get_basename(text)
+                                                   : g_steal_pointer(&text);
+}
+
+typedef struct {
+    guint parent, first_child, next_sibling;
+    gboolean is_wanted;
+} Node;
+
+/* Rows are in depth-first order. The node after the last row is the parent of the top ones. */
+static Node *find_parents(const FwpListing *listing, guint n_rows)
+{
+    Node *nodes = g_new0(Node, n_rows + 1);
+
+    for (guint row = 0; row < n_rows; row++) {
+        guint parent = row ? row - 1 : n_rows;
+
+        while (parent != n_rows &&
+               fwp_listing_depth(listing, parent) >= fwp_listing_depth(listing, row))
+            parent = nodes[parent].parent;
+        nodes[row] = (Node){parent, FWP_NO_INDEX, FWP_NO_INDEX};
+    }
+    nodes[n_rows] = (Node){FWP_NO_INDEX, FWP_NO_INDEX, FWP_NO_INDEX, TRUE};
+    return nodes;
+}
+
+/* Keeps the rows that match and the way to them, with siblings in the order of the sort. */
+static void link_children(Node *nodes, const FwpTable *table, const FwpArrangement *arrangement)
+{
+    g_autoptr(GArray) matches = fwp_table_order(table, arrangement->search, FWP_NO_INDEX, FALSE);
+    g_autoptr(GArray) sorted =
+        fwp_table_order(table, NULL, arrangement->sort_column, arrangement->is_descending);
+
+    for (guint i = 0; i < matches->len; i++) {
+        for (guint row = g_array_index(matches, guint, i); !nodes[row].is_wanted;
+             row = nodes[row].parent)
+            nodes[row].is_wanted = TRUE;
+    }
+    for (guint i = sorted->len; i-- > 0;) {
+        guint row = g_array_index(sorted, guint, i);
+
+        if (nodes[row].is_wanted) {
+            nodes[row].next_sibling = nodes[nodes[row].parent].first_child;
+            nodes[nodes[row].parent].first_child = row;
+        }
+    }
+}
+
+static GArray *order_tree(const FwpListing *listing, const FwpArrangement *arrangement)
+{
+    guint n_rows = fwp_table_n_rows(listing->table);
+    g_autofree Node *nodes = find_parents(listing, n_rows);
+    GArray *order = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    link_children(nodes, listing->table, arrangement);
+    for (guint row = nodes[n_rows].first_child; row != FWP_NO_INDEX;) {
+        guint64 key = fwp_table_row_key(listing->table, row);
+
+        g_array_append_val(order, row);
+        if (nodes[row].first_child != FWP_NO_INDEX &&
+            !(arrangement->folded && g_hash_table_contains(arrangement->folded, &key))) {
+            row = nodes[row].first_child;
+            continue;
+        }
+        while (row != n_rows && nodes[row].next_sibling == FWP_NO_INDEX)
+            row = nodes[row].parent;
+        row = nodes[row].next_sibling;
+    }
+    return order;
+}
+
+static gboolean cells_differ(const FwpCell *a, const FwpCell *b)
+{
+    if (a->type != b->type || a->type == FWP_CELL_UNKNOWN)
+        return a->type != b->type;
+    return a->type == FWP_CELL_TEXT ? !g_str_equal(a->text, b->text) : a->integer != b->integer;
+}
+
+static FwpColumnSummary summarise(const FwpListing *listing, guint column)
+{
+    const FwpTable *table = listing->table;
+    gboolean is_indented = column == fwp_table_find_column(table, "function");
+    guint n_rows = fwp_table_n_rows(table), stride = n_rows / WIDTH_SAMPLES + 1;
+    FwpColumnSummary summary = {0};
+
+    for (guint row = 0; row < n_rows; row++) {
+        const FwpCell *cell = fwp_table_cell(table, row, column);
+        double number = fwp_cell_number(cell);
+
+        summary.is_varied =
+            summary.is_varied || cells_differ(cell, fwp_table_cell(table, 0, column));
+        if (cell->type == FWP_CELL_UNKNOWN)
+            continue;
+        if (!summary.is_known || row % stride == 0) {
+            g_autofree char *text = fwp_listing_text(listing, row, column);
+            guint indent = is_indented ? fwp_listing_depth(listing, row) * CHARACTERS_PER_LEVEL : 0;
+
+            summary.n_characters = MAX(summary.n_characters, g_utf8_strlen(text, -1) + indent);
+        }
+        summary.is_known = TRUE;
+        if (number > summary.largest)
+            summary.largest = number;
+    }
+    return summary;
+}
+
+FwpListing *fwp_listing_new(FwpTable *table, const FwpArrangement *arrangement)
+{
+    FwpListing *listing = g_atomic_rc_box_new0(FwpListing);
+    guint n_columns = fwp_table_type(table)->n_columns;
+
+    listing->table = fwp_table_ref(table);
+    listing->depth_column = fwp_table_find_column(table, "depth");
+    listing->order = listing->depth_column == FWP_NO_INDEX
+                         ? fwp_table_order(table, arrangement->search, arrangement->sort_column,
+                                           arrangement->is_descending)
+                         : order_tree(listing, arrangement);
+    listing->columns = g_new(FwpColumnSummary, n_columns);
+    for (guint column = 0; column < n_columns; column++)
+        listing->columns[column] = summarise(listing, column);
+    return listing;
+}
+
+FwpListing *fwp_listing_ref(FwpListing *listing)
+{
+    return g_atomic_rc_box_acquire(listing);
+}
+
+static void clear(gpointer data)
+{
+    FwpListing *listing = data;
+
+    fwp_table_unref(listing->table);
+    g_array_unref(listing->order);
+    g_free(listing->columns);
+}
+
+void fwp_listing_unref(FwpListing *listing)
+{
+    g_atomic_rc_box_release_full(listing, clear);
+}

@@ -1,0 +1,13 @@
+/* The marks that tables and source have in common. */
+#pragma once
+
+#include "tables/function-id.h"
+
+#include <gtk/gtk.h>
+
+/* A bar over @share of @area's width, which leaves text on it readable. NAN paints nothing. */
+void fwp_paint_share(GtkSnapshot *snapshot, const graphene_rect_t *area, double share);
+/* The same for time spent in the code itself. */
+void fwp_paint_heat(GtkSnapshot *snapshot, const graphene_rect_t *area, double share);
+/* The colour that @function has on the timeline. */
+void fwp_paint_swatch(GtkSnapshot *snapshot, const graphene_rect_t *area, FwpFunctionId function);

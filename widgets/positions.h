@@ -1,0 +1,11 @@
+/* A list model with nothing but a length. An item means "position N", so new data needs no
+ * signal, which would cost a list view far more than rewriting its cells. */
+#pragma once
+
+#include <gio/gio.h>
+
+#define FWP_TYPE_POSITIONS (fwp_positions_get_type())
+G_DECLARE_FINAL_TYPE(FwpPositions, fwp_positions, FWP, POSITIONS, GObject)
+
+FwpPositions *fwp_positions_new(void);
+void fwp_positions_set_length(FwpPositions *positions, guint length);

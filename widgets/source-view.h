@@ -1,0 +1,15 @@
+/* The selected function, or else the hottest, as annotated source or as instructions. */
+#pragma once
+
+#include "listing.h"
+#include "view-state.h"
+
+#include <gtk/gtk.h>
+
+#define FWP_TYPE_SOURCE_VIEW (fwp_source_view_get_type())
+G_DECLARE_FINAL_TYPE(FwpSourceView, fwp_source_view, FWP, SOURCE_VIEW, GtkBox)
+
+GtkWidget *fwp_source_view_new(FwpViewState *state);
+
+/* The lines or the instructions on screen, or NULL. Take a reference for another thread. */
+FwpListing *fwp_source_view_listing(FwpSourceView *view);
