@@ -3,6 +3,7 @@
 #include "decode/itm-clock.h"
 #include "decode/itm-watches.h"
 #include "decode/swo.h"
+#include "exception-names.h"
 #include "store/tracker.h"
 
 /* Packets that wait longer than this for their timestamp take the one before. */
@@ -47,7 +48,7 @@ static void record_sample(FwpItmRecorder *recorder, gint64 time, FwpSiteKind kin
 static FwpKey find_handler(FwpItmRecorder *recorder, guint number)
 {
     if (G_UNLIKELY(!recorder->threads[number])) {
-        g_autofree char *name = g_strdup_printf("Exception %u", number);
+        g_autofree char *name = fwp_exception_name(recorder->config.program, number);
 
         recorder->threads[number] =
             fwp_sink_add_thread(recorder->sink, FWP_THREAD_INTERRUPT, number, name);

@@ -7,8 +7,8 @@
 #define ERROR_PRICE 24
 /* A capture may well start inside a packet. */
 #define FIRST_ERROR_PRICE 4
-/* Frames that are read at the wrong offset, or are none, seem to have many sources. */
 #define SOURCE_PRICE 8
+#define MAX_LIKELY_SOURCES 8
 
 typedef struct {
     FwpItmDecoder decoder;
@@ -84,18 +84,31 @@ static FwpSwoSurvey survey_bare(const guint8 *bytes, gsize size)
 
 typedef struct {
     Trial *by_id[FWP_TPIU_N_IDS];
-    gint64 n_ids;
+    gint64 n_ids, n_unclaimed;
 } Trials;
 
 static void try_source(gpointer data, guint id, const guint8 *bytes, gsize size)
 {
     Trials *trials = data;
 
+    if (id == FWP_TPIU_UNKNOWN_ID) {
+        trials->n_unclaimed += (gint64)size;
+        return;
+    }
     if (!trials->by_id[id]) {
         trials->by_id[id] = trial_new();
-        trials->n_ids += id != FWP_TPIU_UNKNOWN_ID;
+        trials->n_ids++;
     }
     fwp_itm_decoder_feed(&trials->by_id[id]->decoder, bytes, size);
+}
+
+/* Frames that are read at the wrong offset, or are none, seem to have many sources, and by chance
+ * one of those may read well. */
+static gint64 price_sources(const Trials *trials, gsize size)
+{
+    gint64 crowd_price = trials->n_ids > MAX_LIKELY_SOURCES ? (gint64)size / 16 : 0;
+
+    return (trials->n_ids - 1) * SOURCE_PRICE + crowd_price + trials->n_unclaimed / 8;
 }
 
 static FwpSwoSurvey survey_frames(const guint8 *bytes, gsize size, int offset, int wanted_id)
@@ -117,7 +130,7 @@ static FwpSwoSurvey survey_frames(const guint8 *bytes, gsize size, int offset, i
 
         FwpSwoSurvey survey = conclude(trial, (FwpSwoFraming){TRUE, offset, id});
 
-        survey.score -= (trials.n_ids - 1) * SOURCE_PRICE;
+        survey.score -= price_sources(&trials, size);
         if (survey.score > 0 && best.score > 0)
             other_id = survey.score > best.score ? best.framing.id : id;
         if (survey.score > best.score)

@@ -1,0 +1,12 @@
+stream_dep = declare_dependency(
+  link_with: static_library('test-stream', 'stream.c', dependencies: support_dep),
+  dependencies: [support_dep, backends_dep],
+)
+
+foreach name : ['decoders', 'itm-import', 'trace-files']
+  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: stream_dep),
+       depends: [fwprof, demo_firmware], kwargs: test_defaults)
+endforeach
+
+benchmark('itm', executable('bench-itm', 'bench-itm.c', dependencies: stream_dep),
+          depends: fwprof, kwargs: benchmark_defaults)

@@ -59,6 +59,8 @@ const char *scratch_file(const char *name, const void *contents, gssize size)
     g_autofree char *folder = g_path_get_dirname(path);
 
     g_mkdir_with_parents(folder, 0700);
+    /* GLib 2.74 does not truncate a file that it overwrites in place. */
+    remove(path);
     g_assert_true(g_file_set_contents_full(path, contents, size, 0, 0600, NULL));
     return path;
 }
