@@ -210,24 +210,24 @@ static FwpKey tail_call(FwpCore *core, gint64 time, guint64 from, guint64 target
 {
     FwpStack *stack = core->top;
     FwpCall caller = stack->calls[stack->n_calls - 1];
-    FwpCallKind kind = FWP_CALL_TAIL;
 
     for (guint i = stack->n_calls; i-- > 0;) {
-        gboolean is_tail = stack->calls[i].kind == FWP_CALL_TAIL;
+        FwpCall earlier = stack->calls[i];
 
-        if (stack->calls[i].function == function) {
-            kind = is_tail ? FWP_CALL_TAIL : FWP_CALL_PLAIN;
+        if (earlier.function == function) {
             fwp_stack_unwind(stack, i, time, TRUE);
-            break;
+            earlier.start = fwp_stack_start(stack, time);
+            stack->calls[stack->n_calls++] = earlier;
+            return earlier.frame;
         }
-        if (!is_tail)
+        if (earlier.kind != FWP_CALL_TAIL)
             break;
     }
 
     FwpCall *call =
         push(stack, time, look_up(core->tracker, stack, target, from + 1), caller.stack_pointer);
 
-    call->kind = kind;
+    call->kind = FWP_CALL_TAIL;
     call->return_address = caller.return_address;
     return call->frame;
 }
