@@ -182,7 +182,7 @@ static guint find_file(const FwpProgram *program, const char *name, GError **err
     return found;
 }
 
-/* Counts a line that only calls inlined code, and keeps the next line with code in @next_line. */
+/* Also keeps the first later line that it is asked about in @next_line. */
 static gboolean is_line(guint file, guint line, const FwpLineSpan *wanted, guint *next_line)
 {
     if (file == wanted->file && line > wanted->line)
@@ -201,13 +201,19 @@ static gboolean find_line_starts(const FwpProgram *program, const char *name, gu
         return FALSE;
     for (guint i = 0; i < program->line_spans->len; i++) {
         const FwpLineSpan *span = &g_array_index(program->line_spans, FwpLineSpan, i);
-        const FwpScope *scope = fwp_program_scope_at(program, span->address);
 
-        if (is_line(span->file, span->line, &wanted, &next_line))
-            add_start(starts, seen, scope, span->address);
-        for (; scope && scope->parent; scope = scope->parent) {
-            if (is_line(scope->call_file, scope->call_line, &wanted, &next_line))
-                add_start(starts, seen, scope->parent, span->address);
+        /* One span can run through several inlined copies. */
+        for (guint64 at = span->address; at < span->end;) {
+            const FwpRange *copy = fwp_ranges_find(program->scope_spans, at);
+            const FwpScope *scope = fwp_program_scope_at(program, at);
+
+            if (is_line(span->file, span->line, &wanted, &next_line))
+                add_start(starts, seen, scope, at);
+            for (; scope && scope->parent; scope = scope->parent) {
+                if (is_line(scope->call_file, scope->call_line, &wanted, &next_line))
+                    add_start(starts, seen, scope->parent, at);
+            }
+            at = copy ? copy->end : span->end;
         }
     }
     if (starts->len > 0)

@@ -193,7 +193,7 @@ static Fit fit_landmark(const GPtrArray *starts, guint number, guint column)
     if (column > end - line)
         return FIT_LOOSE;
     const char *at = line + column - 1;
-    if (at < code)
+    if (at < code && column == 1)
         return FIT_NONE;
     return g_ascii_isspace(*at) ||
                    (at > line && is_word_character(at[-1]) && is_word_character(*at))
@@ -204,8 +204,6 @@ static Fit fit_landmark(const GPtrArray *starts, guint number, guint column)
 static gboolean fits_when_moved(const GArray *landmarks, const GPtrArray *starts, guint first_line,
                                 int distance)
 {
-    guint n_moved = 0;
-
     for (guint i = 0; i < landmarks->len; i++) {
         Landmark landmark = g_array_index(landmarks, Landmark, i);
 
@@ -213,9 +211,8 @@ static gboolean fits_when_moved(const GArray *landmarks, const GPtrArray *starts
             continue;
         if (fit_landmark(starts, landmark.line + distance, landmark.column) != FIT_EXACT)
             return FALSE;
-        n_moved += landmark.line > first_line;
     }
-    return n_moved > 0;
+    return TRUE;
 }
 
 /* A loose fit alone proves nothing: -save-temps, an edit within a line and an encoding other than
@@ -223,7 +220,7 @@ static gboolean fits_when_moved(const GArray *landmarks, const GPtrArray *starts
 static gboolean matches_landmarks(const GArray *landmarks, const char *text)
 {
     g_autoptr(GPtrArray) starts = find_lines(text);
-    guint first_loose = G_MAXUINT;
+    guint first_loose = G_MAXUINT, last_loose = 0;
 
     for (guint i = 0; i < landmarks->len; i++) {
         Landmark landmark = g_array_index(landmarks, Landmark, i);
@@ -231,10 +228,11 @@ static gboolean matches_landmarks(const GArray *landmarks, const char *text)
 
         if (fit == FIT_NONE)
             return FALSE;
-        if (fit == FIT_LOOSE)
-            first_loose = MIN(first_loose, landmark.line);
+        if (fit == FIT_LOOSE) {
+ first_loose = MIN(first_loose, landmark.line);
+last_loose = MAX(last_loose, landmark.line);}
     }
-    for (int distance = -MAX_MOVE; first_loose != G_MAXUINT && distance <= MAX_MOVE; distance++) {
+    for (int distance = -MAX_MOVE; first_loose < last_loose && distance <= MAX_MOVE; distance++) {
         if (fits_when_moved(landmarks, starts, first_loose, distance))
             return FALSE;
     }
