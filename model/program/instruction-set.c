@@ -11,18 +11,18 @@ static gboolean is_in_group(const FwpCodePoint *point, const cs_insn *instructio
 /* Capstone groups branches, but not on every machine, and never says which are conditional. */
 static guint flags_of(const FwpCodePoint *point, const cs_insn *instruction)
 {
-    static const char *const calls[] = {"bl",   "jal", "jalr", "bal",   "bctrl", "blrl",
-                                        "call", "jsr", "bsr",  "brasl", NULL};
-    static const char *const jumps[] = {"jmp", "ljmp", "b",    "br",  "j",   "jr",   "ba",
-                                        "bra", "blr",  "bctr", "rts", "ret", "retl", NULL};
-    g_autofree char *name = g_strndup(instruction->mnemonic, strcspn(instruction->mnemonic, ","));
+    char name[sizeof instruction->mnemonic + 2];
 
-    if (is_in_group(point, instruction, CS_GRP_CALL) || g_strv_contains(calls, name))
+    g_snprintf(name, sizeof name, " %.*s ", (int)strcspn(instruction->mnemonic, ","),
+               instruction->mnemonic);
+    if (is_in_group(point, instruction, CS_GRP_CALL) || strstr(point->set->calls, name))
         return FWP_INSTRUCTION_BRANCH | FWP_INSTRUCTION_CALL;
     if (is_in_group(point, instruction, CS_GRP_RET) ||
-        is_in_group(point, instruction, CS_GRP_IRET) || g_strv_contains(jumps, name))
+        is_in_group(point, instruction, CS_GRP_IRET) || strstr(point->set->jumps, name))
         return FWP_INSTRUCTION_BRANCH;
-    return is_in_group(point, instruction, CS_GRP_JUMP)
+    gboolean is_powerpc = point->set->capstone_architecture == CS_ARCH_PPC;
+    return is_in_group(point, instruction, CS_GRP_JUMP) ||
+                   (is_powerpc && instruction->mnemonic[0] == 'b')
                ? FWP_INSTRUCTION_BRANCH | FWP_INSTRUCTION_CONDITIONAL
                : 0;
 }
@@ -53,25 +53,26 @@ static void decode_with_capstone(FwpCodePoint *point, FwpDecoded *decoded)
     cs_free(instruction, 1);
 }
 
-#define CAPSTONE_SET(machine, smallest, is_little_endian, architecture, mode)                      \
+#define CAPSTONE_SET(machine, smallest, is_little_endian, ...)                                     \
     &(const FwpInstructionSet)                                                                     \
     {                                                                                              \
         machine, FWP_CODE_NATIVE, smallest, is_little_endian, decode_with_capstone, NULL, TRUE,    \
-            architecture, mode                                                                     \
+            __VA_ARGS__                                                                            \
     }
 
 static const FwpInstructionSet *const sets[] = {
     &fwp_thumb_set,
     &fwp_arm_set,
     &fwp_riscv_set,
-    CAPSTONE_SET(EM_AARCH64, 4, TRUE, CS_ARCH_ARM64, 0),
-    CAPSTONE_SET(EM_386, 1, TRUE, CS_ARCH_X86, CS_MODE_32),
-    CAPSTONE_SET(EM_X86_64, 1, TRUE, CS_ARCH_X86, CS_MODE_64),
-    CAPSTONE_SET(EM_MIPS, 4, FALSE, CS_ARCH_MIPS, CS_MODE_MIPS64),
-    CAPSTONE_SET(EM_PPC, 4, FALSE, CS_ARCH_PPC, CS_MODE_32),
-    CAPSTONE_SET(EM_PPC64, 4, FALSE, CS_ARCH_PPC, CS_MODE_64),
-    CAPSTONE_SET(EM_SPARC, 4, FALSE, CS_ARCH_SPARC, 0),
-    CAPSTONE_SET(EM_68K, 2, FALSE, CS_ARCH_M68K, CS_MODE_M68K_040),
+    CAPSTONE_SET(EM_AARCH64, 4, TRUE, CS_ARCH_ARM64, 0, " bl blr ", " b br eret "),
+    CAPSTONE_SET(EM_386, 1, TRUE, CS_ARCH_X86, CS_MODE_32, "", " jmp ljmp "),
+    CAPSTONE_SET(EM_X86_64, 1, TRUE, CS_ARCH_X86, CS_MODE_64, "", " jmp ljmp "),
+    CAPSTONE_SET(EM_MIPS, 4, FALSE, CS_ARCH_MIPS, CS_MODE_MIPS64, " bal jal jalr ", " b j jr "),
+    CAPSTONE_SET(EM_PPC, 4, FALSE, CS_ARCH_PPC, CS_MODE_32, " bl blrl bctrl ", " b blr bctr "),
+    CAPSTONE_SET(EM_PPC64, 4, FALSE, CS_ARCH_PPC, CS_MODE_64, " bl blrl bctrl ", " b blr bctr "),
+    CAPSTONE_SET(EM_SPARC, 4, FALSE, CS_ARCH_SPARC, 0, " call ", " ba jmp ret retl "),
+    CAPSTONE_SET(EM_68K, 2, FALSE, CS_ARCH_M68K, CS_MODE_M68K_040, " bsr.b bsr.w bsr.l jsr ",
+                 " bra.b bra.w bra.l jmp "),
 };
 
 /* With no decoder, the code is shown in pieces of the smallest size. */
@@ -102,36 +103,43 @@ static csh open_capstone(const FwpInstructionSet *set, gboolean is_big_endian)
     return handle;
 }
 
-FwpDecoder *fwp_decoder_get(GPtrArray *decoders, const FwpProgram *program, const FwpRange *code)
+FwpCodePoint fwp_code_point_at(GArray *decoders, const FwpProgram *program, const FwpRange *code,
+                               guint64 address)
 {
     const FwpImageFacts *facts = &program->image_facts[code->detail];
     const FwpMachine *machine = &facts->machine;
-    const FwpInstructionSet *set = find_set(machine->machine, code->value);
-    /* In Arm's BE8, only data is big-endian. */
-    gboolean is_big_endian = machine->is_big_endian && !set->is_always_little_endian &&
-                             !(machine->machine == EM_ARM && facts->elf_flags & EF_ARM_BE8);
-    FwpDecoder *decoder;
+    FwpCodePoint point = {find_set(machine->machine, code->value), address,
+                          .address_size = machine->address_size};
 
+    point.bytes = fwp_program_bytes_at(program, address, &point.available);
+    /* In Arm's BE8, only data is big-endian. */
+    point.is_big_endian = machine->is_big_endian && !point.set->is_always_little_endian &&
+                          !(machine->machine == EM_ARM && facts->elf_flags & EF_ARM_BE8);
     for (guint i = 0; i < decoders->len; i++) {
-        decoder = decoders->pdata[i];
-        if (decoder->set == set && decoder->point.is_big_endian == is_big_endian &&
-            decoder->point.address_size == machine->address_size)
-            return decoder;
+        const FwpCodePoint *earlier = &g_array_index(decoders, FwpCodePoint, i);
+
+        if (earlier->set == point.set && earlier->is_big_endian == point.is_big_endian) {
+            point.capstone = earlier->capstone;
+            return point;
+        }
     }
-    decoder = g_new(FwpDecoder, 1);
-    *decoder = (FwpDecoder){set,
-                            {.is_big_endian = is_big_endian,
-                             .address_size = machine->address_size,
-                             .capstone = open_capstone(set, is_big_endian)}};
-    g_ptr_array_add(decoders, decoder);
-    return decoder;
+    point.capstone = open_capstone(point.set, point.is_big_endian);
+    g_array_append_val(decoders, point);
+    return point;
 }
 
-void fwp_decoder_free(gpointer data)
+static void close_capstone(gpointer data)
 {
-    FwpDecoder *decoder = data;
+    FwpCodePoint *point = data;
 
-    if (decoder->point.capstone)
-        cs_close(&decoder->point.capstone);
-    g_free(decoder);
+    if (point->capstone)
+        cs_close(&point->capstone);
+}
+
+GArray *fwp_decoders_new(void)
+{
+    GArray *decoders = g_array_new(FALSE, FALSE, sizeof(FwpCodePoint));
+
+    g_array_set_clear_func(decoders, close_capstone);
+    return decoders;
 }

@@ -7,8 +7,11 @@
 
 #include <capstone.h>
 
+typedef struct FwpInstructionSet FwpInstructionSet;
+
 /* The bytes at one address, and how to read them. */
 typedef struct {
+    const FwpInstructionSet *set;
     guint64 address;
     const guint8 *bytes;
     gsize available; /* at least the set's smallest instruction */
@@ -28,7 +31,7 @@ typedef struct {
     guint64 data, data_end; /* the constants that it reads from beside the code, if any */
 } FwpDecoded;
 
-typedef struct {
+struct FwpInstructionSet {
     guint machine;
     FwpCodeKind kind;
     guint smallest; /* instruction, in bytes */
@@ -39,19 +42,17 @@ typedef struct {
     gboolean has_capstone;
     cs_arch capstone_architecture;
     cs_mode capstone_mode;
-} FwpInstructionSet;
+    /* Mnemonics of calls and of unconditional jumps, between spaces, for Capstone's decoder. */
+    const char *calls, *jumps;
+};
 
 extern const FwpInstructionSet fwp_thumb_set, fwp_arm_set, fwp_riscv_set;
 
-/* Reads the code in one of the program's code ranges. It belongs to one thread at a time. */
-typedef struct {
-    const FwpInstructionSet *set;
-    FwpCodePoint point;
-} FwpDecoder;
-
-/* Keeps the decoders that it opens in @decoders, which frees with fwp_decoder_free(). */
-FwpDecoder *fwp_decoder_get(GPtrArray *decoders, const FwpProgram *program, const FwpRange *code);
-void fwp_decoder_free(gpointer data);
+/* Where Capstone's handles are kept. It belongs to one thread at a time. */
+GArray *fwp_decoders_new(void);
+/* @code is the one of the program's code ranges that holds @address. */
+FwpCodePoint fwp_code_point_at(GArray *decoders, const FwpProgram *program, const FwpRange *code,
+                               guint64 address);
 
 static inline guint32 fwp_code_read(const FwpCodePoint *point, gsize offset, guint size)
 {

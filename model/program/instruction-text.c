@@ -4,7 +4,7 @@
 
 typedef struct {
     GMutex lock;
-    GPtrArray *decoders;
+    GArray *decoders;
 } Disassemblers;
 
 static gpointer new_disassemblers(const FwpProgram *program)
@@ -12,7 +12,7 @@ static gpointer new_disassemblers(const FwpProgram *program)
     Disassemblers *disassemblers = g_new(Disassemblers, 1);
 
     g_mutex_init(&disassemblers->lock);
-    disassemblers->decoders = g_ptr_array_new_with_free_func(fwp_decoder_free);
+    disassemblers->decoders = fwp_decoders_new();
     return disassemblers;
 }
 
@@ -21,7 +21,7 @@ static void free_disassemblers(gpointer data)
     Disassemblers *disassemblers = data;
 
     g_mutex_clear(&disassemblers->lock);
-    g_ptr_array_unref(disassemblers->decoders);
+    g_array_unref(disassemblers->decoders);
     g_free(disassemblers);
 }
 
@@ -58,11 +58,10 @@ static char *disassemble(const FwpProgram *program, csh capstone, guint64 from, 
 }
 
 /* Capstone reads either M-profile code or the rest, and Armv8's additions only if told. */
-static char *disassemble_thumb(const FwpProgram *program, const FwpDecoder *decoder, guint64 from,
+static char *disassemble_thumb(const FwpProgram *program, const FwpCodePoint *point, guint64 from,
                                guint64 address, guint size)
 {
     static const cs_mode profiles[] = {CS_MODE_MCLASS, CS_MODE_MCLASS | CS_MODE_V8, 0};
-    const FwpCodePoint *point = &decoder->point;
     char *text = NULL;
 
     for (guint i = 0; i < G_N_ELEMENTS(profiles) && !text; i++) {
@@ -101,23 +100,21 @@ static char *name_target(const FwpProgram *program, char *plain, guint64 target)
     return g_string_free(text, FALSE);
 }
 
-static char *format_instruction(const FwpProgram *program, const FwpDecoder *decoder,
-                                const FwpRange *code, guint64 address)
+static char *format_instruction(const FwpProgram *program, GArray *decoders, const FwpRange *code,
+                                guint64 address)
 {
-    FwpCodePoint point = decoder->point;
-    FwpDecoded decoded = {.size = decoder->set->smallest};
+    FwpCodePoint point = fwp_code_point_at(decoders, program, code, address);
+    FwpDecoded decoded = {.size = point.set->smallest};
     guint64 from = find_context(program, code, address);
     char *text = NULL;
 
-    point.address = address;
-    point.bytes = fwp_program_bytes_at(program, address, &point.available);
     if (point.available < decoded.size)
         return NULL;
-    decoder->set->decode(&point, &decoded);
-    if (decoder->set->format)
-        text = decoder->set->format(&point);
+    point.set->decode(&point, &decoded);
+    if (point.set->format)
+        text = point.set->format(&point);
     else if (point.capstone && code->value == FWP_CODE_THUMB)
-        text = disassemble_thumb(program, decoder, from, address, decoded.size);
+        text = disassemble_thumb(program, &point, from, address, decoded.size);
     else if (point.capstone)
         text = disassemble(program, point.capstone, from, address, decoded.size);
     if (!text)
@@ -134,8 +131,7 @@ char *fwp_program_instruction_text(const FwpProgram *program, guint64 address)
     Disassemblers *disassemblers =
         fwp_program_lazy(program, FWP_LAZY_DISASSEMBLERS, new_disassemblers, free_disassemblers);
     g_mutex_lock(&disassemblers->lock);
-    char *text = format_instruction(
-        program, fwp_decoder_get(disassemblers->decoders, program, code), code, address);
+    char *text = format_instruction(program, disassemblers->decoders, code, address);
     g_mutex_unlock(&disassemblers->lock);
     return text;
 }

@@ -7,7 +7,7 @@
 
 typedef struct {
     const FwpProgram *program;
-    GPtrArray *decoders;
+    GArray *decoders;
     GArray *instructions;
 
     /* About the function being listed. */
@@ -55,20 +55,17 @@ static void add_instruction(Listing *listing, guint64 address, const FwpDecoded 
 
 static void list_stretch(Listing *listing, const FwpRange *code, guint64 address, guint64 end)
 {
-    FwpDecoder *decoder = fwp_decoder_get(listing->decoders, listing->program, code);
     gboolean is_marked = listing->program->image_facts[code->detail].has_mapping_symbols;
-    FwpCodePoint point = decoder->point;
-    guint smallest = decoder->set->smallest;
+    FwpCodePoint point = fwp_code_point_at(listing->decoders, listing->program, code, address);
+    guint smallest = point.set->smallest;
 
-    point.address = address;
-    point.bytes = fwp_program_bytes_at(listing->program, address, &point.available);
     point.available = MIN(point.available, end - address);
     end = address + point.available / smallest * smallest;
     while (point.available >= smallest) {
         FwpDecoded decoded = {.size = smallest};
 
         if (!take_data(listing, point.address, smallest)) {
-            decoder->set->decode(&point, &decoded);
+            point.set->decode(&point, &decoded);
             take_data(listing, point.address, decoded.size);
             add_instruction(listing, point.address, &decoded);
             if (!is_marked)
@@ -171,7 +168,7 @@ static void list_gap(Listing *listing, guint64 address, guint64 end)
 
 static gpointer list_program(const FwpProgram *program)
 {
-    g_autoptr(GPtrArray) decoders = g_ptr_array_new_with_free_func(fwp_decoder_free);
+    g_autoptr(GArray) decoders = fwp_decoders_new();
     g_autoptr(GArray) fillers = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GHashTable) targets = g_hash_table_new(NULL, NULL);
     Listing listing = {program, decoders, g_array_new(TRUE, FALSE, sizeof(FwpInstruction)), fillers,

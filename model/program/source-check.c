@@ -217,9 +217,8 @@ static gboolean fits_when_moved(const GArray *landmarks, const GPtrArray *starts
 
 /* A loose fit alone proves nothing: -save-temps, an edit within a line and an encoding other than
  * UTF-8 all change columns. It counts if everything from there on fits better on other lines. */
-static gboolean matches_landmarks(const GArray *landmarks, const char *text)
+static gboolean matches_landmarks(const GArray *landmarks, const GPtrArray *starts)
 {
-    g_autoptr(GPtrArray) starts = find_lines(text);
     guint first_loose = G_MAXUINT, last_loose = 0;
 
     for (guint i = 0; i < landmarks->len; i++) {
@@ -229,11 +228,58 @@ static gboolean matches_landmarks(const GArray *landmarks, const char *text)
         if (fit == FIT_NONE)
             return FALSE;
         if (fit == FIT_LOOSE) {
- first_loose = MIN(first_loose, landmark.line);
-last_loose = MAX(last_loose, landmark.line);}
+            first_loose = MIN(first_loose, landmark.line);
+            last_loose = MAX(last_loose, landmark.line);
+        }
     }
     for (int distance = -MAX_MOVE; first_loose < last_loose && distance <= MAX_MOVE; distance++) {
         if (fits_when_moved(landmarks, starts, first_loose, distance))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static char *copy_line(const GPtrArray *starts, guint number)
+{
+    if (number == 0 || number >= starts->len)
+        return g_strdup("");
+    const char *line = starts->pdata[number - 1];
+    return g_strstrip(g_strndup(line, (const char *)starts->pdata[number] - line));
+}
+
+static gboolean defines(const char *line, const char *word)
+{
+    gsize length = strcspn(line, "(=#/");
+    g_autofree char *head = g_strndup(line, length);
+
+    return line[length] == '(' && line[0] != '*' && has_word(head, word) && !strchr(line, ';');
+}
+
+/* A macro can name a function, so a name that is not on its line must be found on another. Some
+ * compilers give the line of the opening brace, below the name. */
+static gboolean has_moved(const FwpFunction *function, const GPtrArray *starts)
+{
+    g_autofree char *word = find_identifier(function->name);
+    g_autofree char *own = copy_line(starts, function->line);
+
+    if (!*word || has_word(own, word) || own[0] == '{')
+        return FALSE;
+    for (int distance = -MAX_MOVE; distance <= MAX_MOVE; distance++) {
+        g_autofree char *line = copy_line(starts, function->line + distance);
+
+        if (defines(line, word))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Where there are no columns, the names of functions are the landmarks. */
+static gboolean matches_names(const FwpProgram *program, guint file, const GPtrArray *starts)
+{
+    for (guint i = 0; i < program->functions->len; i++) {
+        const FwpFunction *function = &g_array_index(program->functions, FwpFunction, i);
+
+        if (function->file == file && has_moved(function, starts))
             return FALSE;
     }
     return TRUE;
@@ -247,5 +293,9 @@ gboolean fwp_source_matches(const FwpProgram *program, guint file, GBytes *bytes
         return matches_md5(bytes, facts->md5);
     GHashTable *by_path = fwp_program_lazy(program, FWP_LAZY_LANDMARKS, collect_landmarks,
                                            (GDestroyNotify)g_hash_table_unref);
-    return matches_landmarks(g_hash_table_lookup(by_path, program->files->pdata[file]), text);
+    const GArray *landmarks = g_hash_table_lookup(by_path, program->files->pdata[file]);
+    g_autoptr(GPtrArray) starts = find_lines(text);
+    gboolean has_columns = landmarks->len && g_array_index(landmarks, Landmark, 0).column;
+    return matches_landmarks(landmarks, starts) &&
+           (has_columns || matches_names(program, file, starts));
 }

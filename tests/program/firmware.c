@@ -1,13 +1,5 @@
 #include "firmware.h"
 
-const char *write_file(const char *name, const char *text)
-{
-    g_autofree char *folder = g_path_get_dirname(scratch_path(name));
-
-    g_assert_no_errno(g_mkdir_with_parents(folder, 0700));
-    return scratch_file(name, text, -1);
-}
-
 char *shell(const char *format, ...)
 {
     va_list arguments;

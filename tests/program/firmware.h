@@ -10,8 +10,7 @@
 /* Where the code starts, with no vector table before it. */
 #define AT_FLASH "-Wl,-Ttext=0x8000000 "
 
-/* Makes the folders in @name too. */
-const char *write_file(const char *name, const char *text);
+#define write_file(name, text) scratch_file(name, text, -1)
 /* Runs a shell command in the scratch folder; it must succeed. The caller frees its output. */
 char *shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 #define run_shell(...) g_free(shell(__VA_ARGS__))

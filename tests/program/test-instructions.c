@@ -66,7 +66,7 @@ static void test_data_in_code(void)
                                    "2: tbh [pc, r0, lsl #1]\n0: .short (1f-0b)/2, (2f-0b)/2\n"
                                    "1: movs r0, #1\n bx lr\n"
                                    "2: ldr pc, [r2, r0, lsl #2]\n.p2align 2\n.word 1f+1, 1f+1\n"
-                                   "1: nop\n bx lr\n nop\n.ltorg\n.size f, .-f\n");
+                                   "1: nop\n bx lr\n nop\n nop\n.ltorg\n.size f, .-f\n");
     g_autoptr(FwpProgram) marked = build(GCC AT_FLASH "a.s");
     run_shell("arm-none-eabi-strip firmware.elf -o stripped.elf");
     g_autoptr(FwpProgram) stripped = load_elf("stripped.elf");

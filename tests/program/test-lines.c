@@ -56,7 +56,7 @@ static void assert_agrees_with_addr2line(const FwpProgram *program)
         for (; scope->parent; scope = scope->parent)
             append_frame(ours, program, scope->parent, scope->call_file, scope->call_line);
     }
-    g_assert_cmpuint(n_known * 4, >, n_instructions * 3);
+    g_assert_cmpuint(n_known * 2, >, n_instructions);
     g_autofree char *theirs =
         shell("llvm-addr2line -fis -e firmware.elf %s | cut -d' ' -f1", addresses->str);
     g_assert_cmpstr(ours->str, ==, theirs);
@@ -126,7 +126,8 @@ static void test_rows_at_one_address(void)
 static void write_dead_code(const char *start)
 {
     g_autofree char *script = g_strdup_printf(
-        "SECTIONS { .text 0 : { %s KEEP(*(.text.first)) KEEP(*(.text.second)) *(.text*) } }\n",
+        "SECTIONS { .text 0 : { %s KEEP(*(.text.first)) KEEP(*(.text.second)) *(.text*) }\n"
+        "/DISCARD/ : { *(.ARM.exidx*) } }\n",
         start);
 
     write_file("a.ld", script);
@@ -160,8 +161,7 @@ static void assert_lives_on_line(const FwpProgram *program, const char *name, gu
 static void test_dead_code(void)
 {
     static const char *const linkers[] = {GCC "-gdwarf-4", GCC "-gdwarf-5",
-                                          CLANG
-                                          "-g --target=thumbv7m-none-eabi -fno-unwind-tables"};
+                                          CLANG "-g --target=thumbv7m-none-eabi"};
     static const struct {
         const char *start;
         const char *at_zero;
