@@ -2,6 +2,7 @@
 #include "firmware.h"
 #include "program/instructions.h"
 
+#include <stdio.h>
 #include <time.h>
 
 #define N_ADDRESSES 100000
