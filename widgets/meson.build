@@ -30,11 +30,14 @@ widgets_sources = files(
   'table-cell.c',
   'table-grid.c',
   'table-view.c',
+  'timeline-export.c',
+  'timeline-keys.c',
+  'timeline-paint.c',
+  'timeline-pointer.c',
+  'timeline.c',
   'view-state.c',
   'words.c',
 )
-
-widgets_sources += files('timeline-keys.c', 'timeline-paint.c', 'timeline-pointer.c', 'timeline.c')
 
 widgets_lib = static_library('fwprof-widgets', widgets_sources,
   dependencies: [model_dep, toolkit_dep],

@@ -1,13 +1,9 @@
 /* The widget around a scene: it keeps the scene in step with the view state, has its lanes drawn
  * on a worker thread, and paints whatever is ready. */
+#include "base/text.h"
 #include "draw/batch.h"
 #include "draw/compose.h"
-#include "draw/extract.h"
-#include "export/csv.h"
 #include "timeline-private.h"
-
-#include "base/error.h"
-#include "base/text.h"
 
 #include <glib/gi18n.h>
 
@@ -315,50 +311,4 @@ GtkWidget *fwp_timeline_new(FwpViewState *state)
     g_signal_connect_swapped(state, "changed", G_CALLBACK(on_state_changed), self);
     on_state_changed(self, FWP_VIEW_RECORDING);
     return GTK_WIDGET(self);
-}
-
-typedef struct {
-    FwpExtract *extract;
-    char *path;
-} Export;
-
-static void free_export(gpointer data)
-{
-    Export *export = data;
-
-    fwp_extract_free(export->extract);
-    g_free(export->path);
-    g_free(export);
-}
-
-static void run_export(GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
-{
-    const Export *export = data;
-    GError *error = NULL;
-    g_autoptr(FwpTable) table = fwp_extract_build(export->extract, &error);
-
-    if (table && fwp_csv_save(table, NULL, export->path, &error))
-        g_task_return_boolean(task, TRUE);
-    else
-        g_task_return_error(task, error);
-}
-
-void fwp_timeline_export_async(FwpTimeline *timeline, const char *path,
-                               GAsyncReadyCallback callback, gpointer data)
-{
-    g_autoptr(GTask) task = g_task_new(timeline, NULL, callback, data);
-
-    if (!timeline->scene) {
-        g_task_return_new_error(task, FWP_ERROR, FWP_ERROR_FAILED,
-                                _("There is no timeline to export; open a recording first"));
-        return;
-    }
-    Export export = {fwp_extract_new(timeline->scene), g_strdup(path)};
-    g_task_set_task_data(task, g_memdup2(&export, sizeof export), free_export);
-    g_task_run_in_thread(task, run_export);
-}
-
-gboolean fwp_timeline_export_finish(FwpTimeline *timeline, GAsyncResult *result, GError **error)
-{
-    return g_task_propagate_boolean(G_TASK(result), error);
 }

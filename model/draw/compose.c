@@ -10,8 +10,9 @@
 #define AXIS_ROOM 46
 #define LINE_HEIGHT 20
 #define RULER_HEIGHT (FWP_HEADER_HEIGHT - FWP_OVERVIEW_HEIGHT)
-#define LETTER_WIDTH 7 /* of a small label; a generous guess, as only the painter knows the font   \
-                        */
+#define LETTER_WIDTH                                                                               \
+    7 /* of a small label; a generous guess, as only the painter knows the font                    \
+       */
 
 static FwpDrawing *new_layer(const FwpScene *scene)
 {
@@ -320,4 +321,14 @@ FwpDrawing *fwp_compose_marks(const FwpScene *scene, int pointer_x)
             add_readout(layer, scene, strip, has_pointer ? pointer_x : scene->width - 1);
     }
     return layer;
+}
+
+GPtrArray *fwp_compose_all(const FwpScene *scene)
+{
+    GPtrArray *layers = g_ptr_array_new_with_free_func((GDestroyNotify)fwp_drawing_free);
+
+    g_ptr_array_add(layers, fwp_compose_lanes(scene));
+    g_ptr_array_add(layers, fwp_compose_header(scene));
+    g_ptr_array_add(layers, fwp_compose_marks(scene, FWP_NO_POINTER));
+    return layers;
 }

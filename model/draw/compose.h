@@ -12,3 +12,6 @@ FwpDrawing *fwp_compose_lanes(const FwpScene *scene);
 FwpDrawing *fwp_compose_header(const FwpScene *scene);
 /* What moves with the pointer: the selection, a line at @pointer_x, and the readings there. */
 FwpDrawing *fwp_compose_marks(const FwpScene *scene, int pointer_x);
+
+/* All three, with no pointer, in an array that owns them. */
+GPtrArray *fwp_compose_all(const FwpScene *scene);

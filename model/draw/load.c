@@ -3,7 +3,8 @@
 #include "store/query.h"
 
 #define COLUMN_PIXELS 2    /* at least, and less than twice that */
-#define FEW_ROWS 256       /* a column with no more is exact at once */
+#define FEW_ROWS 768       /* a column with no more is exact at once */
+#define MANY_ROWS 100000   /* with more, the totals that the store keeps are quicker */
 #define DRAFT_RUNS 8       /* a draft reads this many runs of rows, spread over its column, */
 #define DRAFT_RUN_ROWS 32  /* of this many rows each */
 #define LARGE_SHARE 0.002F /* smaller shares are drawn as one */
@@ -204,7 +205,7 @@ static void add_up_samples(FwpLoadCache *cache, const FwpLoadQuery *query, const
     entry->is_final &= first + n_rows < n_all;
     if (n_own == 0 && is_pause(track, start, first, n_rows)) {
         entry->column.is_draft = FALSE;
-    } else if (is_hurried && n_rows > FWP_DEFAULT_POOL) {
+    } else if (is_hurried && n_rows > MAX(FEW_ROWS, FWP_DEFAULT_POOL)) {
         entry->column.is_draft = TRUE;
         sum = tally_rows(cache, query->snapshot, track, first, n_rows, DRAFT_RUNS);
     } else {
@@ -224,17 +225,46 @@ static double whole_of(const FwpSnapshot *snapshot, FwpRange range, double busy)
     return MAX(busy, MIN(range.to, fwp_snapshot_end(snapshot)) - range.from);
 }
 
+/* Like tally_range(), but without rounding, which would eat the thin slices that a narrow column
+ * cuts from a quantum's rows. */
+static double tally_slices(FwpLoadCache *cache, const FwpSnapshot *snapshot, const FwpTrack *track,
+                           guint64 first, guint64 n_rows, FwpRange range)
+{
+    FwpRow rows[256];
+    double sum = 0;
+
+    for (guint64 done = 0; done < n_rows; done += G_N_ELEMENTS(rows)) {
+        guint n_read =
+            fwp_track_read(track, first + done, rows, MIN(n_rows - done, G_N_ELEMENTS(rows)));
+
+        for (const FwpRow *row = rows; row < rows + n_read; row++) {
+            gint64 span = MAX(row->span, 1);
+            gint64 inside = MIN(span, range.to - row->time) - MAX(range.from - row->time, 0);
+            double amount = (double)MAX(row->value, 0) * MAX(inside, 0) / span;
+
+            tally(cache, snapshot, row->key, amount);
+            sum += amount;
+        }
+    }
+    return sum;
+}
+
 static void add_up_execution(FwpLoadCache *cache, const FwpLoadQuery *query, const FwpTrack *track,
                              Entry *entry, gboolean is_hurried)
 {
     FwpRange range = entry->column.range;
     guint64 first = fwp_track_find(track, range.from);
-    guint64 n_rows = fwp_track_find(track, range.to) - first;
     FwpPixel pixel;
 
+    /* The quantum before the column may reach into it. */
+    if (first > 0)
+        first = fwp_track_find(track, time_of_row(track, first - 1));
+    guint64 n_rows = fwp_track_find(track, range.to) - first;
     entry->column.is_draft = is_hurried && n_rows > FEW_ROWS;
     if (!entry->column.is_draft) {
-        double busy = tally_range(cache, query->snapshot, track, range);
+        double busy = n_rows > MANY_ROWS
+                          ? tally_range(cache, query->snapshot, track, range)
+                          : tally_slices(cache, query->snapshot, track, first, n_rows, range);
         collect(cache, &entry->column, whole_of(query->snapshot, range, busy));
         return;
     }

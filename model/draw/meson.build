@@ -17,6 +17,7 @@ model_sources += files(
   'load.c',
   'occurrence.c',
   'outline.c',
+  'painter.c',
   'palette.c',
   'ruler.c',
   'scene.c',

@@ -1,0 +1,269 @@
+#include "draw/compose.h"
+#include "draw/extract.h"
+#include "draw/occurrence.h"
+#include "draw/painter.h"
+#include "draw/ruler.h"
+#include "export/csv.h"
+#include "fixture.h"
+
+#include <cairo.h>
+#include <math.h>
+
+#define assert_range(range, start, end)                                                            \
+    G_STMT_START                                                                                   \
+    {                                                                                              \
+        g_assert_cmpint((range).from, ==, start);                                                  \
+        g_assert_cmpint((range).to, ==, end);                                                      \
+    }                                                                                              \
+    G_STMT_END
+
+static void test_zoom_keeps_the_pointer(void)
+{
+    FwpRange extent = {0, (gint64)10 * 3600 * 480000000};
+
+    for (int round = 0; round < 50; round++) {
+        FwpViewport view = {extent, 1000};
+        int x = g_test_rand_int_range(0, 1000);
+
+        while (fwp_range_length(view.range) > 8) {
+            gint64 before = fwp_viewport_time(&view, x);
+
+            view.range = fwp_viewport_zoom(&view, 1.4, x, extent);
+            g_assert_cmpint(ABS(fwp_viewport_time(&view, x) - before), <=, 1);
+        }
+        for (int notch = 0; notch < 100; notch++)
+            view.range = fwp_viewport_zoom(&view, 1 / 1.4, x, extent);
+        assert_range(view.range, 0, extent.to);
+    }
+}
+
+static void assert_ruler(FwpTiming timing, double hertz, FwpRange range, const char *expected)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    fwp_sink_set_clock(fixture->sink, timing, hertz);
+    g_autoptr(FwpRuler) ruler =
+        fwp_ruler_new(fixture_finish(fixture, range.to), &(FwpViewport){range, 300});
+    g_string_append(text, ruler->origin ? ruler->origin : "");
+    for (guint i = 0; i < ruler->marks->len; i++) {
+        const FwpMark *mark = &g_array_index(ruler->marks, FwpMark, i);
+
+        if (mark->label)
+            g_string_append_printf(text, "|%s@%d", mark->label, mark->x);
+    }
+    g_assert_cmpstr(text->str, ==, expected);
+}
+
+static void test_ruler(void)
+{
+    assert_ruler(FWP_TIMING_TICKS, 1e6, (FwpRange){0, 1500000}, "|0.0 s@0|0.5 s@100|1.0 s@200");
+    assert_ruler(FWP_TIMING_TICKS, 1e6, (FwpRange){1500, 4500}, "|2 ms@50|3 ms@150|4 ms@250");
+    assert_ruler(FWP_TIMING_TICKS, 1, (FwpRange){0, 5400}, "|0:00:00@0|0:30:00@100|1:00:00@200");
+    assert_ruler(FWP_TIMING_TICKS, 1e8, (FwpRange){360000000110, 360000000125},
+                 "3600.00000 s +|1.10 µs@0|1.15 µs@100|1.20 µs@200");
+    assert_ruler(FWP_TIMING_TICKS, 0, (FwpRange){0, 600}, "ticks|0@0|200@100|400@200");
+    assert_ruler(FWP_TIMING_ORDER, 1e6, (FwpRange){0, 600}, "events|0@0|200@100|400@200");
+}
+
+static void assert_titles(const FwpScene *scene, const char *expected)
+{
+    g_autoptr(GString) titles = g_string_new(NULL);
+
+    for (guint i = 0; i < scene->outline->shown->len; i++) {
+        g_autofree char *title = fwp_scene_title(scene, scene->outline->shown->pdata[i]);
+
+        g_string_append_printf(titles, "%s%s", i ? "|" : "", title);
+    }
+    g_assert_cmpstr(titles->str, ==, expected);
+}
+
+static void test_outline(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    FwpCore *core = fixture_core(fixture);
+
+    fixture_execution(fixture, 1, FWP_QUALITY_SAMPLED);
+    fixture_variable(fixture, FWP_ENCODING_SIGNED, NULL);
+    fwp_core_switch_task(core, 0, fwp_sink_add_thread(fixture->sink, FWP_THREAD_TASK, -1, "main"),
+                         0);
+    fwp_core_call(core, 0, 0x100, 0, 0);
+    fixture_thread(fixture, FWP_THREAD_INTERRUPT, "ADC");
+    fixture_execution(fixture, 0, FWP_QUALITY_EXACT);
+    g_autoptr(FwpScene) scene = fwp_scene_new(fixture_finish(fixture, 100));
+    FwpOutline *outline = scene->outline;
+    assert_titles(scene, "Core 0|Load|ADC|main|rpm|Core 1|Sampled load");
+
+    FwpStrip *task = outline->shown->pdata[3];
+    fwp_outline_set_open(outline, outline->shown->pdata[5], FALSE);
+    fwp_outline_set_open(outline, task, TRUE);
+    fwp_outline_move(outline, task, fwp_outline_sibling(outline, task, -1));
+    fwp_scene_set_function(scene, fixture_function(fixture, 0x100));
+    assert_titles(scene, "Core 0|Load|0x00000100|main|main, depth 0|ADC|rpm|Core 1");
+}
+
+static void test_only_lanes_in_sight_are_drawn(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+
+    for (int i = 0; i < 200; i++)
+        fwp_sink_append(fixture_thread(fixture, FWP_THREAD_TASK, "task"),
+                        (FwpRow){i, 1, i + 1, 1, 1});
+    g_autoptr(FwpScene) scene = fwp_scene_new(fixture_finish(fixture, 199));
+    GPtrArray *shown = scene->outline->shown;
+    FwpStrip *first = shown->pdata[0], *last = shown->pdata[199];
+
+    fwp_scene_set_size(scene, FWP_TITLES_WIDTH + 200, 400);
+    g_assert_cmpuint(settle(scene), ==, 1);
+    g_assert_cmpuint(settle(scene), ==, 0);
+    g_assert_true(first->picture.drawing && !last->picture.drawing);
+
+    fwp_scene_set_scroll(scene, G_MAXINT);
+    settle(scene);
+    g_assert_true(!first->picture.drawing && last->picture.drawing);
+    g_assert_true(fwp_scene_strip_at(scene, 399) == last);
+    g_assert_cmpint(fwp_scene_spot_at(scene, FWP_TITLES_WIDTH + 199, 399)->span.range.from, ==,
+                    199);
+}
+
+static Fixture *record_one_run(gint64 end)
+{
+    Fixture *fixture = fixture_new();
+
+    fwp_sink_append(fixture_thread(fixture, FWP_THREAD_TASK, "=main"),
+                    (FwpRow){400, 100, 1, 1, 100});
+    fixture_finish(fixture, end);
+    return fixture;
+}
+
+static void test_old_drawing_is_stretched(void)
+{
+    g_autoptr(Fixture) fixture = record_one_run(999);
+    g_autoptr(FwpScene) scene = fwp_scene_new(fixture->context.snapshot);
+    FwpColor color = fwp_palette_thread(fixture->context.snapshot, 1);
+    int y = FWP_HEADER_HEIGHT + 10;
+
+    fwp_scene_set_size(scene, FWP_TITLES_WIDTH + 1000, 200);
+    settle(scene);
+    fwp_scene_set_range(scene, (FwpRange){350, 600});
+    g_autoptr(FwpDrawing) lanes = fwp_compose_lanes(scene);
+    for (int x = 0; x < 1000; x++)
+        g_assert_cmpint(fwp_color_equal(color_at(lanes, FWP_TITLES_WIDTH + x, y), color), ==,
+                        x >= 200 && x < 600);
+}
+
+static void test_follows_until_moved_away(void)
+{
+    g_autoptr(Fixture) first = record_one_run(999);
+    g_autoptr(Fixture) second = record_one_run(1999);
+    g_autoptr(Fixture) third = record_one_run(2999);
+    g_autoptr(Fixture) fourth = record_one_run(3999);
+    g_autoptr(FwpScene) scene = fwp_scene_new(first->context.snapshot);
+
+    fwp_scene_set_snapshot(scene, second->context.snapshot);
+    assert_range(scene->view.range, 0, 2000);
+    fwp_scene_set_range(scene, (FwpRange){1900, 2000});
+    fwp_scene_set_snapshot(scene, third->context.snapshot);
+    assert_range(scene->view.range, 2900, 3000);
+    fwp_scene_set_range(scene, (FwpRange){2800, 2900});
+    fwp_scene_set_snapshot(scene, fourth->context.snapshot);
+    assert_range(scene->view.range, 2800, 2900);
+}
+
+static void test_extract_has_what_is_in_view(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    FwpSinkTrack *task = fixture_thread(fixture, FWP_THREAD_TASK, "main");
+    FwpSinkTrack *variable = fixture_variable(fixture, FWP_ENCODING_SIGNED, NULL);
+    const char *path = scratch_path("timeline.csv");
+
+    for (gint64 i = 0; i < 10; i++) {
+        fwp_sink_append(task, (FwpRow){i * 1000, 250, 1, 1, 250});
+        fwp_sink_append_reading(variable, i * 1000, 0, -i);
+    }
+    g_autoptr(FwpScene) scene = fwp_scene_new(fixture_finish(fixture, 10000));
+    fwp_scene_set_size(scene, 1000, 400);
+    fwp_scene_set_range(scene, (FwpRange){2500, 4000});
+    g_autoptr(FwpExtract) extract = fwp_extract_new(scene);
+    g_autoptr(FwpTable) table = fwp_extract_build(extract, NULL);
+    g_assert_true(fwp_csv_save(table, NULL, path, NULL));
+
+    g_autoptr(Csv) csv = csv_load(path);
+    guint run = csv_row(csv, "kind", "running"), held = csv_row(csv, "min", "-2");
+    g_assert_cmpuint(csv->rows->len, ==, 3);
+    g_assert_cmpstr(csv_cell(csv, run, "lane"), ==, "main");
+    g_assert_cmpfloat(csv_real(csv, run, "start"), ==, 0.003);
+    g_assert_cmpfloat(csv_real(csv, run, "end"), ==, 0.00325);
+    g_assert_cmpstr(csv_cell(csv, held, "lane"), ==, "rpm");
+    g_assert_cmpfloat(csv_real(csv, held, "end"), ==, 0.003);
+}
+
+static void test_occurrences(void)
+{
+    g_autoptr(Fixture) fixture = fixture_new();
+    FwpCore *core = fixture_core(fixture);
+    FwpRange found;
+
+    fwp_core_switch_task(core, 0, fwp_sink_add_thread(fixture->sink, FWP_THREAD_TASK, -1, "main"),
+                         0);
+    fwp_core_call(core, 0, 0x100, 0, 0);
+    /* 0x300 is called at 700,000, 1,400,000 and 2,100,000, and is slowest the second time. */
+    for (gint64 i = 1; i < 25000; i++) {
+        fwp_core_call(core, i * 100, i % 7000 ? 0x200 : 0x300, 0x110, 0);
+        fwp_core_jump(core, i * 100 + (i == 14000 ? 30 : i % 7000 ? 50 : 10), 0x310, 0x110, 0);
+    }
+    const FwpSnapshot *snapshot = fixture_finish(fixture, 2500000);
+    FwpFunctionId rare = fixture_function(fixture, 0x300);
+
+    g_assert_true(fwp_occurrence_find(snapshot, &(FwpSearch){FWP_SEEK_NEXT, 0, rare}, &found));
+    assert_range(found, 700000, 700010);
+    g_assert_true(fwp_occurrence_find(snapshot, &(FwpSearch){FWP_SEEK_LONGEST, 0, rare}, &found));
+    assert_range(found, 1400000, 1400030);
+    g_assert_true(
+        fwp_occurrence_find(snapshot, &(FwpSearch){FWP_SEEK_PREVIOUS, 2100000, rare}, &found));
+    assert_range(found, 1400000, 1400030);
+    g_assert_false(
+        fwp_occurrence_find(snapshot, &(FwpSearch){FWP_SEEK_NEXT, 2100001, rare}, &found));
+}
+
+static void test_images(void)
+{
+    g_autoptr(Fixture) fixture = record_one_run(999);
+    g_autoptr(FwpScene) scene = fwp_scene_new(fixture->context.snapshot);
+    const char *png = scratch_path("timeline.PNG"), *svg = scratch_path("timeline.svg");
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text = NULL;
+
+    fwp_scene_set_size(scene, FWP_TITLES_WIDTH + 1000, 100);
+    settle(scene);
+    g_autoptr(GPtrArray) layers = fwp_compose_all(scene);
+    g_assert_true(fwp_painter_save(layers, png, NULL) && fwp_painter_save(layers, svg, NULL));
+    g_assert_true(g_file_get_contents(svg, &text, NULL, NULL));
+    g_assert_nonnull(strstr(text, "viewBox=\"0 0 1180 100\""));
+
+    cairo_surface_t *image = cairo_image_surface_create_from_png(png);
+    g_assert_cmpint(cairo_image_surface_get_width(image), ==, 2 * 1180);
+    const guint32 *row = (guint32 *)cairo_image_surface_get_data(image) +
+                         2 * (FWP_HEADER_HEIGHT + 10) * 2 * 1180 + 2 * FWP_TITLES_WIDTH;
+    g_assert_cmphex(row[2 * 450] & 0xffffff, ==, 0x3f83d6);
+    g_assert_cmphex(row[2 * 550] & 0xffffff, ==, 0xffffff);
+    cairo_surface_destroy(image);
+
+    g_assert_false(fwp_painter_save(layers, scratch_path("missing/timeline.svg"), &error));
+    g_assert_nonnull(strstr(error->message, "missing"));
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    g_test_add_func("/scene/zoom-keeps-the-pointer", test_zoom_keeps_the_pointer);
+    g_test_add_func("/scene/ruler", test_ruler);
+    g_test_add_func("/scene/outline", test_outline);
+    g_test_add_func("/scene/only-lanes-in-sight-are-drawn", test_only_lanes_in_sight_are_drawn);
+    g_test_add_func("/scene/old-drawing-is-stretched", test_old_drawing_is_stretched);
+    g_test_add_func("/scene/follows-until-moved-away", test_follows_until_moved_away);
+    g_test_add_func("/scene/extract-has-what-is-in-view", test_extract_has_what_is_in_view);
+    g_test_add_func("/scene/occurrences", test_occurrences);
+    g_test_add_func("/scene/images", test_images);
+    return g_test_run();
+}
