@@ -8,6 +8,12 @@
 
 /* Packets that wait longer than this for their timestamp take the one before. */
 #define MAX_UNDATED 256
+#define N_RECENT_SITES (1U << 19)
+
+typedef struct {
+    guint32 address;
+    FwpKey frame, key;
+} RecentSite;
 
 struct FwpItmRecorder {
     FwpSink *sink;
@@ -25,24 +31,45 @@ struct FwpItmRecorder {
     gint64 counts[FWP_ITM_N_KINDS], n_delayed;
     guint n_undated;
     FwpItmPacket undated[MAX_UNDATED];
+    RecentSite recent_sites[N_RECENT_SITES];
 };
 
-static void record_sample(FwpItmRecorder *recorder, gint64 time, FwpSiteKind kind, guint64 address)
+static FwpKey find_site(FwpItmRecorder *recorder, FwpSiteKind kind, guint32 address)
 {
     FwpSite site = {.kind = kind, .frame = recorder->frame, .address = address};
 
-    if (G_UNLIKELY(!recorder->samples)) {
-        FwpTrackInfo info = {
-            .kind = FWP_TRACK_EXECUTION,
-            .unit = FWP_UNIT_SAMPLES,
-            .quality = FWP_QUALITY_SAMPLED,
-            .core = recorder->config.core,
-        };
+    return fwp_sink_site(recorder->sink, &site);
+}
 
-        recorder->samples = fwp_sink_add_track(recorder->sink, &info);
-    }
-    fwp_sink_append(recorder->samples,
-                    (FwpRow){time, 0, fwp_sink_site(recorder->sink, &site), 1, 1});
+/* Neighbouring instructions get neighbouring slots, so that hot code takes few cache lines. */
+static inline FwpKey find_sampled_site(FwpItmRecorder *recorder, guint32 address)
+{
+    guint slot = (address / 2 + recorder->frame * 0x9E3779B1U) % N_RECENT_SITES;
+    RecentSite *recent = &recorder->recent_sites[slot];
+
+    if (G_UNLIKELY(recent->address != address || recent->frame != recorder->frame || !recent->key))
+        *recent =
+            (RecentSite){address, recorder->frame, find_site(recorder, FWP_SITE_SAMPLE, address)};
+    return recent->key;
+}
+
+static FwpSinkTrack *add_sample_track(FwpItmRecorder *recorder)
+{
+    FwpTrackInfo info = {
+        .kind = FWP_TRACK_EXECUTION,
+        .unit = FWP_UNIT_SAMPLES,
+        .quality = FWP_QUALITY_SAMPLED,
+        .core = recorder->config.core,
+    };
+
+    return fwp_sink_add_track(recorder->sink, &info);
+}
+
+static inline void record_sample(FwpItmRecorder *recorder, gint64 time, FwpKey site)
+{
+    if (G_UNLIKELY(!recorder->samples))
+        recorder->samples = add_sample_track(recorder);
+    fwp_sink_append(recorder->samples, (FwpRow){time, 0, site, 1, 1});
 }
 
 static FwpKey find_handler(FwpItmRecorder *recorder, guint number)
@@ -92,13 +119,13 @@ static inline void record(FwpItmRecorder *recorder, gint64 time, const FwpItmPac
 {
     switch (packet->kind) {
     case FWP_ITM_PC_SAMPLE:
-        record_sample(recorder, time, FWP_SITE_SAMPLE, packet->value & ~1U);
+        record_sample(recorder, time, find_sampled_site(recorder, packet->value & ~1U));
         break;
     case FWP_ITM_SLEEP_SAMPLE:
-        record_sample(recorder, time, FWP_SITE_ASLEEP, 0);
+        record_sample(recorder, time, find_site(recorder, FWP_SITE_ASLEEP, 0));
         break;
     case FWP_ITM_HIDDEN_SAMPLE:
-        record_sample(recorder, time, FWP_SITE_UNKNOWN, 0);
+        record_sample(recorder, time, find_site(recorder, FWP_SITE_UNKNOWN, 0));
         break;
     case FWP_ITM_EXCEPTION:
         recorder->frame = follow_exception(recorder, time, packet);

@@ -79,7 +79,8 @@ static inline gboolean classify_hardware(FwpItmPacket *packet)
     }
 }
 
-static inline int parse_source(FwpItmPacket *packet, const guint8 *bytes, gsize available)
+static inline int parse_source(FwpItmPacket *packet, const guint8 *bytes, gsize available,
+                               guint page)
 {
     guint size = 1U << ((packet->header & 3) - 1);
 
@@ -96,7 +97,7 @@ static inline int parse_source(FwpItmPacket *packet, const guint8 *bytes, gsize 
     if (packet->header & 4)
         return classify_hardware(packet) ? (int)size + 1 : INVALID;
     packet->kind = FWP_ITM_SOFTWARE;
-    packet->id = packet->header >> 3;
+    packet->id = page * 32 + (packet->header >> 3);
     return (int)size + 1;
 }
 
@@ -157,21 +158,22 @@ static void deliver(FwpItmDecoder *decoder)
     decoder->n_packets = decoder->n_held;
 }
 
-/* Takes in the packet that has been written to the first free slot. */
-static inline void accept(FwpItmDecoder *decoder, FwpItmPacket *packet)
+static inline int parse(FwpItmDecoder *decoder, FwpItmPacket *packet, const guint8 *bytes,
+                        gsize available)
 {
-    if (packet->kind == FWP_ITM_SOFTWARE)
-        packet->id += decoder->page * 32;
-    /* A false page would move every port for good. */
-    if (G_UNLIKELY(packet->kind == FWP_ITM_EXTENSION) && !decoder->n_held)
-        decoder->page = packet->header >> 4;
+    *packet = (FwpItmPacket){.header = bytes[0]};
+    if (!(bytes[0] & 3))
+        return parse_protocol(packet, bytes, available);
+    return parse_source(packet, bytes, available, decoder->page);
+}
 
-    if (G_LIKELY(!decoder->n_held))
-        decoder->is_familiar[packet->header] = TRUE;
-    else if (++decoder->n_held > PACKETS_IN_DOUBT)
+/* Takes in the packets that have been written to the free slots before @end. */
+static void accept(FwpItmDecoder *decoder, const FwpItmPacket *end)
+{
+    decoder->n_packets = end - decoder->packets;
+    if (decoder->n_held && ++decoder->n_held > PACKETS_IN_DOUBT)
         decoder->n_held = 0;
-
-    if (++decoder->n_packets == G_N_ELEMENTS(decoder->packets))
+    if (decoder->n_packets == G_N_ELEMENTS(decoder->packets))
         deliver(decoder);
 }
 
@@ -209,7 +211,7 @@ static void skip(FwpItmDecoder *decoder, guint64 n_bytes)
     add_damage(decoder, n_bytes);
 }
 
-/* Gives the number of bytes used, of which @byte is the only candidate. */
+/* Gives 1 if @byte is used, or 0 if it only ends the zeros. */
 static gsize continue_zeros(FwpItmDecoder *decoder, guint8 byte)
 {
     guint64 n_zeros = decoder->n_zeros;
@@ -229,39 +231,58 @@ static gsize continue_zeros(FwpItmDecoder *decoder, guint8 byte)
     *packet = (FwpItmPacket){.kind = FWP_ITM_SYNC, .size = SYNC_ZEROS};
     decoder->page = 0;
     decoder->n_held = 0;
-    accept(decoder, packet);
+    accept(decoder, packet + 1);
     return 1;
+}
+
+/* Takes the packets in a row at *@bytes, or only one while they are in doubt. Gives what the last
+ * parse did. */
+static int decode_packets(FwpItmDecoder *decoder, const guint8 **bytes, const guint8 *end)
+{
+    const gboolean is_sound = !decoder->n_held;
+    FwpItmPacket *first = decoder->packets + decoder->n_packets, *packet = first;
+    FwpItmPacket *limit = is_sound ? decoder->packets + G_N_ELEMENTS(decoder->packets) : first + 1;
+    const guint8 *at = *bytes;
+    int length = INCOMPLETE;
+
+    for (; packet < limit && at < end && *at; packet++, at += length) {
+        length = parse(decoder, packet, at, end - at);
+        if (G_UNLIKELY(length <= 0))
+            break;
+        if (!is_sound)
+            continue;
+        decoder->is_familiar[*at] = TRUE;
+        /* Only here, since a false page would move every port for good. */
+        if (G_UNLIKELY(packet->kind == FWP_ITM_EXTENSION))
+            decoder->page = *at >> 4;
+    }
+    if (packet > first)
+        accept(decoder, packet);
+    *bytes = at;
+    return length;
 }
 
 /* Gives the number of bytes used; the rest start a packet. */
 static gsize decode(FwpItmDecoder *decoder, const guint8 *bytes, gsize size)
 {
-    gsize used = 0;
+    const guint8 *at = bytes, *end = bytes + size;
 
-    while (used < size) {
-        guint8 header = bytes[used];
-
-        if (G_UNLIKELY(header == 0 || decoder->n_zeros)) {
-            used += continue_zeros(decoder, header);
+    while (at < end) {
+        if (*at == 0 || decoder->n_zeros) {
+            at += continue_zeros(decoder, *at);
             continue;
         }
 
-        FwpItmPacket packet = {.header = header};
-        int length = header & 3 ? parse_source(&packet, bytes + used, size - used)
-                                : parse_protocol(&packet, bytes + used, size - used);
+        int length = decode_packets(decoder, &at, end);
 
-        if (G_LIKELY(length > 0)) {
-            decoder->packets[decoder->n_packets] = packet;
-            accept(decoder, &decoder->packets[decoder->n_packets]);
-            used += length;
-        } else if (length == INVALID) {
-            skip(decoder, 1);
-            used++;
-        } else {
+        if (length == INCOMPLETE)
             break;
+        if (length == INVALID) {
+            skip(decoder, 1);
+            at++;
         }
     }
-    return used;
+    return at - bytes;
 }
 
 static void carry(FwpItmDecoder *decoder, const guint8 *bytes, gsize size)
