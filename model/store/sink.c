@@ -188,9 +188,11 @@ static inline FwpRow keep_in_order(const FwpSinkTrack *track, FwpRow row)
     return row;
 }
 
-void fwp_sink_append(FwpSinkTrack *track, FwpRow row)
+void fwp_sink_append_columns(FwpSinkTrack *track, gint64 time, gint64 span, FwpKey key,
+                             gint64 count, gint64 value)
 {
-    row = keep_in_order(track, row);
+    FwpRow row = keep_in_order(track, (FwpRow){time, span, key, count, value});
+
     track->last_time = row.time;
     track->sink->end = MAX(track->sink->end, row.time + row.span);
     track->rows[track->n_rows++] = row;

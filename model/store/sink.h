@@ -47,7 +47,15 @@ FwpSinkTrack *fwp_sink_add_variable(FwpSink *sink, const FwpVariable *variable, 
                                     FwpQuality quality);
 
 /* A row that starts before its track's last row is moved up to it. */
-void fwp_sink_append(FwpSinkTrack *track, FwpRow row);
+void fwp_sink_append_columns(FwpSinkTrack *track, gint64 time, gint64 span, FwpKey key,
+                             gint64 count, gint64 value);
+
+/* Inline, so that the row travels in registers: copying it through the stack stalls the CPU. */
+static inline void fwp_sink_append(FwpSinkTrack *track, FwpRow row)
+{
+    fwp_sink_append_columns(track, row.time, row.span, row.key, row.count, row.value);
+}
+
 /* @bits is what fwp_variable_decode() gives; @site is the instruction that wrote it, or 0. */
 void fwp_sink_append_reading(FwpSinkTrack *track, gint64 time, FwpKey site, guint64 bits);
 /* Counts @count items lost on @core; @reason is an untranslated snake_case word. */
