@@ -1,7 +1,8 @@
 #include "draw/batch.h"
 
-#define LOOK_AHEAD 100                                  /* pixels above and below those in sight */
-#define IMPROVEMENT_TIME (20 * G_TIME_SPAN_MILLISECOND) /* the longest that a new view waits */
+#define LOOK_AHEAD 100         /* pixels above and below those in sight */
+#define NEW_VIEW_TIME 4000     /* µs for exact columns of load, before the rest are drafted */
+#define IMPROVEMENT_TIME 20000 /* µs; the longest that a new view has to wait */
 
 typedef struct {
     FwpPicture *picture;
@@ -79,7 +80,9 @@ FwpBatch *fwp_batch_new(FwpScene *scene)
 
 void fwp_batch_draw(FwpBatch *batch)
 {
-    batch->context.deadline = batch->is_improvement ? g_get_monotonic_time() + IMPROVEMENT_TIME : 0;
+    batch->context.is_new_view = !batch->is_improvement;
+    batch->context.deadline =
+        g_get_monotonic_time() + (batch->is_improvement ? IMPROVEMENT_TIME : NEW_VIEW_TIME);
     for (guint i = 0; i < batch->orders->len; i++) {
         Order *order = &g_array_index(batch->orders, Order, i);
 

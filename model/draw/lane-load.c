@@ -89,13 +89,13 @@ static void add_captions(FwpDrawing *drawing, const FwpLaneContext *context)
 
 static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint track)
 {
-    g_autoptr(GPtrArray) columns = fwp_lane_load(drawing, context, track);
+    g_autoptr(GArray) columns = fwp_lane_load(drawing, context, track);
 
     fwp_drawing_add_level(drawing, &context->theme, level_of(drawing, 1), _("100 %"));
     if (drawing->height >= 48)
         fwp_drawing_add_level(drawing, &context->theme, level_of(drawing, 0.5), _("50 %"));
     for (guint i = 0; i < columns->len; i++)
-        add_column(drawing, context, columns->pdata[i]);
+        add_column(drawing, context, &g_array_index(columns, FwpLoadColumn, i));
     add_captions(drawing, context);
 }
 

@@ -59,14 +59,15 @@ const FwpTrack *fwp_lane_find_track(const FwpSnapshot *snapshot, const FwpTrackI
     return NULL;
 }
 
-GPtrArray *fwp_lane_load(FwpDrawing *drawing, const FwpLaneContext *context, guint track)
+GArray *fwp_lane_load(FwpDrawing *drawing, const FwpLaneContext *context, guint track)
 {
-    FwpLoadQuery query = {context->snapshot, track, drawing->view, context->pool,
-                          context->deadline};
-    GPtrArray *columns = fwp_load_columns(context->cache, &query);
+    FwpLoadQuery query = {context->snapshot, track,
+                          drawing->view,     context->pool,
+                          context->deadline, context->is_new_view};
+    GArray *columns = fwp_load_columns(context->cache, &query);
 
     for (guint i = 0; i < columns->len; i++)
-        drawing->is_draft |= ((const FwpLoadColumn *)columns->pdata[i])->is_draft;
+        drawing->is_draft |= g_array_index(columns, FwpLoadColumn, i).is_draft;
     return columns;
 }
 

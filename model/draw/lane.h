@@ -18,8 +18,10 @@ typedef struct {
     FwpTheme theme;
     FwpFunctionId function; /* the selected one, or 0 */
     FwpLoadCache *cache;
-    guint pool;      /* as in FwpLoadQuery */
-    gint64 deadline; /* the same */
+    /* As in FwpLoadQuery. */
+    guint pool;
+    gint64 deadline;
+    gboolean is_new_view;
 } FwpLaneContext;
 
 struct FwpLaneType {
@@ -61,7 +63,7 @@ const FwpTrack *fwp_lane_find_track(const FwpSnapshot *snapshot, const FwpTrackI
 /* What the kinds of lane share. */
 
 /* The columns of an execution track; marks @drawing as a draft if any of them is one. */
-GPtrArray *fwp_lane_load(FwpDrawing *drawing, const FwpLaneContext *context, guint track);
+GArray *fwp_lane_load(FwpDrawing *drawing, const FwpLaneContext *context, guint track);
 /* The function's colour, faded while another one is selected. */
 FwpColor fwp_lane_function_color(const FwpLaneContext *context, FwpFunctionId function);
 /* The colour for a caption on @background. */

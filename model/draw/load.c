@@ -1,12 +1,12 @@
 #include "draw/load.h"
 
-#include "store/query.h"
+#include "draw/sweep.h"
 
 #define COLUMN_PIXELS 2    /* at least, and less than twice that */
-#define FEW_ROWS 768       /* a column with no more is exact at once */
-#define MANY_ROWS 100000   /* with more, the totals that the store keeps are quicker */
-#define DRAFT_RUNS 8       /* a draft reads this many runs of rows, spread over its column, */
-#define DRAFT_RUN_ROWS 32  /* of this many rows each */
+#define DRAFT_COLUMNS 4    /* one draft stands in for this many columns, */
+#define DRAFT_RUNS 2       /* and reads this many runs of rows, spread over them, */
+#define DRAFT_RUN_ROWS 320 /* of this many rows each */
+#define MANY_ROWS 16384    /* with more in a column, the totals that the store keeps are quicker */
 #define LARGE_SHARE 0.002F /* smaller shares are drawn as one */
 #define MOST_CACHED_BYTES (64 << 20)
 
@@ -44,7 +44,7 @@ static gboolean same_entry(gconstpointer first, gconstpointer second)
 {
     const Entry *a = first, *b = second;
 
-    return a->track == b->track && a->pool == b->pool &&
+    return a->track == b->track && a->pool == b->pool && a->column.is_draft == b->column.is_draft &&
            fwp_range_equal(a->column.range, b->column.range);
 }
 
@@ -122,15 +122,15 @@ static double tally_range(FwpLoadCache *cache, const FwpSnapshot *snapshot, cons
     return sum;
 }
 
-/* Tallies all of a few rows, or an even sample of many. */
-static double tally_rows(FwpLoadCache *cache, const FwpSnapshot *snapshot, const FwpTrack *track,
-                         guint64 first, guint64 n_rows, guint n_runs)
+/* Tallies an even sample of @n_rows, or all of them if they are few. */
+static double tally_some(FwpLoadCache *cache, const FwpSnapshot *snapshot, const FwpTrack *track,
+                         guint64 first, guint64 n_rows)
 {
     double sum = 0;
 
-    for (guint run = 0; run < n_runs; run++) {
+    for (guint run = 0; run < DRAFT_RUNS; run++) {
         FwpRow rows[DRAFT_RUN_ROWS];
-        guint64 start = n_rows * run / n_runs, next = n_rows * (run + 1) / n_runs;
+        guint64 start = n_rows * run / DRAFT_RUNS, next = n_rows * (run + 1) / DRAFT_RUNS;
         guint n_read =
             fwp_track_read(track, first + start, rows, MIN(next - start, DRAFT_RUN_ROWS));
 
@@ -138,6 +138,27 @@ static double tally_rows(FwpLoadCache *cache, const FwpSnapshot *snapshot, const
             tally(cache, snapshot, rows[i].key, rows[i].value);
             sum += MAX(rows[i].value, 0);
         }
+    }
+    return sum;
+}
+
+/* Tallies the part of each row that is in @range. Unlike the store's totals it does not round,
+ * which would eat the thin slices that a narrow column cuts from a quantum. */
+static double tally_rows(FwpLoadCache *cache, const FwpSnapshot *snapshot, FwpSweep *sweep,
+                         guint64 first, guint64 n_rows, FwpRange range)
+{
+    double sum = 0;
+
+    for (guint64 i = 0; i < n_rows; i++) {
+        const FwpRow *row = fwp_sweep_row(sweep, first + i);
+        gint64 span = MAX(row->span, 1);
+        gint64 inside = MIN(span, range.to - row->time) - MAX(range.from - row->time, 0);
+        double amount = MAX(row->value, 0);
+
+        if (inside < span)
+            amount = amount * MAX(inside, 0) / span;
+        tally(cache, snapshot, row->key, amount);
+        sum += amount;
     }
     return sum;
 }
@@ -174,46 +195,41 @@ static void collect(FwpLoadCache *cache, FwpLoadColumn *column, double whole)
     cache->bytes += sizeof(Entry) + column->n_shares * sizeof(FwpShare);
 }
 
-static gint64 time_of_row(const FwpTrack *track, guint64 position)
+static gint64 time_of_row(FwpSweep *sweep, guint64 position)
 {
-    FwpRow row = {0};
-
-    fwp_track_read(track, position, &row, 1);
-    return row.time;
+    return fwp_sweep_row(sweep, position)->time;
 }
 
 /* Whether a column that has no samples, and comes before the one at @next, is a real pause in the
  * sampling rather than the space between two samples. */
-static gboolean is_pause(const FwpTrack *track, guint64 next, guint64 first, guint64 n_rows)
+static gboolean is_pause(FwpSweep *sweep, guint64 next, guint64 first, guint64 n_rows)
 {
-    if (next == 0 || next == fwp_track_n_rows(track))
+    if (next == 0 || next == fwp_track_n_rows(sweep->track))
         return TRUE;
-    gint64 gap = time_of_row(track, next) - time_of_row(track, next - 1);
-    gint64 window = time_of_row(track, first + n_rows - 1) - time_of_row(track, first);
+    gint64 gap = time_of_row(sweep, next) - time_of_row(sweep, next - 1);
+    gint64 window = time_of_row(sweep, first + n_rows - 1) - time_of_row(sweep, first);
     return n_rows > 2 && gap > 50.0 * (window - gap) / (n_rows - 2);
 }
 
-static void add_up_samples(FwpLoadCache *cache, const FwpLoadQuery *query, const FwpTrack *track,
-                           Entry *entry, gboolean is_hurried)
+static void add_up_samples(FwpLoadCache *cache, const FwpLoadQuery *query, FwpSweep *sweep,
+                           Entry *entry)
 {
-    guint64 start = fwp_track_find(track, entry->column.range.from);
-    guint64 n_own = fwp_track_find(track, entry->column.range.to) - start;
-    guint64 n_all = fwp_track_n_rows(track), n_rows = MIN(MAX(n_own, query->pool), n_all);
+    FwpRange range = entry->column.range;
+    guint64 start = fwp_sweep_find(sweep, range.from);
+    guint64 n_own = fwp_sweep_find(sweep, range.to) - start;
+    guint64 n_all = fwp_track_n_rows(sweep->track), n_rows = MIN(MAX(n_own, query->pool), n_all);
     guint64 first = MIN(start - MIN(start, (n_rows - n_own) / 2), n_all - n_rows);
-    double sum = 0;
+    double sum;
 
     entry->is_final &= first + n_rows < n_all;
-    if (n_own == 0 && is_pause(track, start, first, n_rows)) {
-        entry->column.is_draft = FALSE;
-    } else if (is_hurried && n_rows > MAX(FEW_ROWS, FWP_DEFAULT_POOL)) {
-        entry->column.is_draft = TRUE;
-        sum = tally_rows(cache, query->snapshot, track, first, n_rows, DRAFT_RUNS);
-    } else {
-        entry->column.is_draft = FALSE;
-        sum = n_rows == n_own ? tally_range(cache, query->snapshot, track, entry->column.range)
-                              : tally_rows(cache, query->snapshot, track, first, n_rows,
-                                           (n_rows + DRAFT_RUN_ROWS - 1) / DRAFT_RUN_ROWS);
-    }
+    if (n_own == 0 && is_pause(sweep, start, first, n_rows))
+        sum = 0;
+    else if (entry->column.is_draft)
+        sum = tally_some(cache, query->snapshot, sweep->track, first, n_rows);
+    else if (n_rows == n_own && n_rows > MANY_ROWS)
+        sum = tally_range(cache, query->snapshot, sweep->track, range);
+    else
+        sum = tally_rows(cache, query->snapshot, sweep, first, n_rows, FWP_RANGE_ALL);
     collect(cache, &entry->column, sum);
 }
 
@@ -225,67 +241,35 @@ static double whole_of(const FwpSnapshot *snapshot, FwpRange range, double busy)
     return MAX(busy, MIN(range.to, fwp_snapshot_end(snapshot)) - range.from);
 }
 
-/* Like tally_range(), but without rounding, which would eat the thin slices that a narrow column
- * cuts from a quantum's rows. */
-static double tally_slices(FwpLoadCache *cache, const FwpSnapshot *snapshot, const FwpTrack *track,
-                           guint64 first, guint64 n_rows, FwpRange range)
+/* The sample gives the mix, and the envelope the height of the stack. */
+static void draft_execution(FwpLoadCache *cache, const FwpSnapshot *snapshot, const FwpTrack *track,
+                            FwpLoadColumn *column)
 {
-    FwpRow rows[256];
-    double sum = 0;
-
-    for (guint64 done = 0; done < n_rows; done += G_N_ELEMENTS(rows)) {
-        guint n_read =
-            fwp_track_read(track, first + done, rows, MIN(n_rows - done, G_N_ELEMENTS(rows)));
-
-        for (const FwpRow *row = rows; row < rows + n_read; row++) {
-            gint64 span = MAX(row->span, 1);
-            gint64 inside = MIN(span, range.to - row->time) - MAX(range.from - row->time, 0);
-            double amount = (double)MAX(row->value, 0) * MAX(inside, 0) / span;
-
-            tally(cache, snapshot, row->key, amount);
-            sum += amount;
-        }
-    }
-    return sum;
-}
-
-static void add_up_execution(FwpLoadCache *cache, const FwpLoadQuery *query, const FwpTrack *track,
-                             Entry *entry, gboolean is_hurried)
-{
-    FwpRange range = entry->column.range;
-    guint64 first = fwp_track_find(track, range.from);
+    guint64 end = fwp_track_find(track, column->range.to);
+    guint64 first = MIN(fwp_track_find(track, column->range.from), end - MIN(end, DRAFT_RUN_ROWS));
+    double sampled = tally_some(cache, snapshot, track, first, end - first);
     FwpPixel pixel;
 
-    /* The quantum before the column may reach into it. */
-    if (first > 0)
-        first = fwp_track_find(track, time_of_row(track, first - 1));
-    guint64 n_rows = fwp_track_find(track, range.to) - first;
-    entry->column.is_draft = is_hurried && n_rows > FEW_ROWS;
-    if (!entry->column.is_draft) {
-        double busy = n_rows > MANY_ROWS
-                          ? tally_range(cache, query->snapshot, track, range)
-                          : tally_slices(cache, query->snapshot, track, first, n_rows, range);
-        collect(cache, &entry->column, whole_of(query->snapshot, range, busy));
-        return;
-    }
-    /* The sample gives the mix, and the envelope the height of the stack. */
-    double sampled = tally_rows(cache, query->snapshot, track, first, n_rows, DRAFT_RUNS);
-    fwp_track_envelope(track, range, &pixel, 1);
-    double whole = whole_of(query->snapshot, range, pixel.sum);
-    collect(cache, &entry->column, pixel.sum > 0 ? whole * sampled / pixel.sum : 0);
+    fwp_track_envelope(track, column->range, &pixel, 1);
+    double whole = whole_of(snapshot, column->range, pixel.sum);
+    collect(cache, column, pixel.sum > 0 ? whole * sampled / pixel.sum : 0);
 }
 
-static void add_up(FwpLoadCache *cache, const FwpLoadQuery *query, Entry *entry,
-                   gboolean is_hurried)
+static void add_up_execution(FwpLoadCache *cache, const FwpSnapshot *snapshot, FwpSweep *sweep,
+                             FwpLoadColumn *column)
 {
-    const FwpTrack *track = fwp_snapshot_track(query->snapshot, query->track);
+    guint64 first = fwp_sweep_find(sweep, column->range.from);
+    guint64 end = fwp_sweep_find(sweep, column->range.to);
+    double busy;
 
-    entry->end = fwp_snapshot_end(query->snapshot);
-    entry->is_final = entry->column.range.to < entry->end;
-    if (fwp_track_info(track)->quality == FWP_QUALITY_SAMPLED)
-        add_up_samples(cache, query, track, entry, is_hurried);
-    else
-        add_up_execution(cache, query, track, entry, is_hurried);
+    if (end - first > MANY_ROWS) {
+        busy = tally_range(cache, snapshot, sweep->track, column->range);
+    } else {
+        /* The quantum before the column may reach into it. */
+        first = first ? fwp_sweep_find(sweep, time_of_row(sweep, first - 1)) : 0;
+        busy = tally_rows(cache, snapshot, sweep, first, end - first, column->range);
+    }
+    collect(cache, column, whole_of(snapshot, column->range, busy));
 }
 
 static int compare_amounts_descending(gconstpointer first, gconstpointer second)
@@ -307,54 +291,104 @@ static void rank_by_load(FwpLoadCache *cache, const FwpSnapshot *snapshot, const
         rank_function(cache, g_array_index(trial->tallies, Tally, i).function);
 }
 
-static Entry *find_entry(FwpLoadCache *cache, const FwpLoadQuery *query, FwpRange range)
+static Entry key_of(const FwpLoadQuery *query, FwpRange range, gboolean is_draft)
 {
-    Entry wanted = {.column.range = range, .track = query->track, .pool = query->pool};
-    Entry *entry = g_hash_table_lookup(cache->entries, &wanted);
+    return (Entry){{range, is_draft}, query->track, query->pool};
+}
 
-    if (entry && (entry->is_final || entry->end == fwp_snapshot_end(query->snapshot)))
-        return entry;
-    if (!entry) {
-        entry = g_memdup2(&wanted, sizeof wanted);
-        g_hash_table_add(cache->entries, entry);
-    }
-    add_up(cache, query, entry, TRUE);
+static const Entry *look_up(FwpLoadCache *cache, const FwpLoadQuery *query, Entry key)
+{
+    const Entry *entry = g_hash_table_lookup(cache->entries, &key);
+
+    return entry && (entry->is_final || entry->end == fwp_snapshot_end(query->snapshot)) ? entry
+                                                                                         : NULL;
+}
+
+static const Entry *add_up(FwpLoadCache *cache, const FwpLoadQuery *query, FwpSweep *sweep,
+                           Entry key)
+{
+    Entry *entry = g_memdup2(&key, sizeof key);
+
+    entry->end = fwp_snapshot_end(query->snapshot);
+    entry->is_final = entry->column.range.to < entry->end;
+    if (fwp_track_info(sweep->track)->quality == FWP_QUALITY_SAMPLED)
+        add_up_samples(cache, query, sweep, entry);
+    else if (entry->column.is_draft)
+        draft_execution(cache, query->snapshot, sweep->track, &entry->column);
+    else
+        add_up_execution(cache, query->snapshot, sweep, &entry->column);
+    g_hash_table_add(cache->entries, entry);
     return entry;
 }
 
-static void improve_drafts(FwpLoadCache *cache, const FwpLoadQuery *query, GPtrArray *entries)
+/* A wider column around @range: one left from before the view zoomed in, or else a draft. */
+static const Entry *find_stand_in(FwpLoadCache *cache, const FwpLoadQuery *query, FwpSweep *sweep,
+                                  FwpRange range)
 {
-    for (guint i = 0; i < entries->len; i++) {
-        Entry *entry = entries->pdata[i];
+    gint64 widest = fwp_range_length(range) * DRAFT_COLUMNS;
+    const Entry *entry = NULL;
 
-        if (!entry->column.is_draft)
-            continue;
-        add_up(cache, query, entry, FALSE);
-        if (g_get_monotonic_time() > query->deadline)
-            return;
+    while (!entry && fwp_range_length(range) < widest) {
+        gint64 step = 2 * fwp_range_length(range), from = range.from / step * step;
+
+        range = (FwpRange){from, from + step};
+        entry = look_up(cache, query, key_of(query, range, FALSE));
     }
+    if (!entry)
+        entry = look_up(cache, query, key_of(query, range, TRUE));
+    return entry ? entry : add_up(cache, query, sweep, key_of(query, range, TRUE));
 }
 
-GPtrArray *fwp_load_columns(FwpLoadCache *cache, const FwpLoadQuery *query)
+static void add_stand_in(GArray *columns, FwpLoadColumn stand_in, FwpRange range)
 {
-    gint64 least = fwp_viewport_ticks(&query->view, COLUMN_PIXELS), step = 1;
-    GPtrArray *entries = g_ptr_array_new();
+    FwpLoadColumn *last =
+        columns->len ? &g_array_index(columns, FwpLoadColumn, columns->len - 1) : NULL;
 
-    while (step < least)
-        step *= 2;
-    /* Only a fresh view may empty the cache, or a very large one would never get exact. */
-    if (cache->bytes > MOST_CACHED_BYTES && !query->deadline) {
+    stand_in.range = range;
+    stand_in.is_draft = TRUE;
+    if (last && last->shares == stand_in.shares)
+        last->range.to = range.to;
+    else
+        g_array_append_val(columns, stand_in);
+}
+
+static void prepare(FwpLoadCache *cache, const FwpLoadQuery *query, const FwpTrack *track)
+{
+    /* Never while it improves one view, or a very large one would stay a draft for ever. */
+    if (cache->bytes > MOST_CACHED_BYTES && query->is_new_view) {
         g_hash_table_remove_all(cache->entries);
         cache->bytes = 0;
     }
     g_array_set_size(cache->site_ranks, fwp_snapshot_n_sites(query->snapshot));
     if (cache->tallies->len == 0)
-        rank_by_load(cache, query->snapshot, fwp_snapshot_track(query->snapshot, query->track));
+        rank_by_load(cache, query->snapshot, track);
+}
 
+GArray *fwp_load_columns(FwpLoadCache *cache, const FwpLoadQuery *query)
+{
+    g_autofree FwpSweep *sweep = fwp_sweep_new(fwp_snapshot_track(query->snapshot, query->track));
+    GArray *columns = g_array_new(FALSE, FALSE, sizeof(FwpLoadColumn));
+    gint64 least = fwp_viewport_ticks(&query->view, COLUMN_PIXELS), step = 1;
+    /* An improvement always gets somewhere, however late it starts. */
+    gboolean has_time = !query->is_new_view || g_get_monotonic_time() < query->deadline;
+
+    while (step < least)
+        step *= 2;
+    prepare(cache, query, sweep->track);
     FwpGrid grid = fwp_viewport_grid(&query->view, step);
-    for (guint i = 0; i < grid.n_buckets; i++)
-        g_ptr_array_add(entries, find_entry(cache, query, fwp_grid_bucket(&grid, i)));
-    if (query->deadline)
-        improve_drafts(cache, query, entries);
-    return entries;
+    for (guint i = 0; i < grid.n_buckets; i++) {
+        Entry key = key_of(query, fwp_grid_bucket(&grid, i), FALSE);
+        const Entry *entry = look_up(cache, query, key);
+
+        if (!entry && has_time) {
+            entry = add_up(cache, query, sweep, key);
+            has_time = g_get_monotonic_time() < query->deadline;
+        }
+        if (entry)
+            g_array_append_val(columns, entry->column);
+        else
+            add_stand_in(columns, find_stand_in(cache, query, sweep, key.column.range)->column,
+                         key.column.range);
+    }
+    return columns;
 }

@@ -1,8 +1,8 @@
 /* Where a core's time went, by function, in columns a few pixels wide.
  *
- * Adding up every row in view could take a second, so a column with many rows starts as a draft,
- * made from a bounded sample of them, and is made exact as time allows. Columns are cached, and
- * their widths are powers of two, so that a view that pans or grows computes only its new ones.
+ * Adding up every row in view could take a second, so the columns that there is no time for are
+ * drafts, made from a bounded sample of their rows, until a later call gets to them. Columns are
+ * cached, and their widths are powers of two, so a view that pans or grows adds up only new ones.
  *
  * One thread uses a cache at a time, with one recording. */
 #pragma once
@@ -32,15 +32,16 @@ typedef struct {
     const FwpSnapshot *snapshot;
     guint track; /* an execution track */
     FwpViewport view;
-    guint pool;      /* on a sampled track, a column widens until it holds this many samples */
-    gint64 deadline; /* monotonic; drafts are improved until then, and not at all when it is 0 */
+    guint pool;           /* on a sampled track, a column widens until it holds this many samples */
+    gint64 deadline;      /* monotonic; columns that are missing after it are drafts */
+    gboolean is_new_view; /* rather than an improvement of the last one's drafts */
 } FwpLoadQuery;
 
 FwpLoadCache *fwp_load_cache_new(void);
 void fwp_load_cache_free(FwpLoadCache *cache);
 
-/* The columns that cover the view. The caller frees the array; its columns belong to the cache,
- * and last until the next call. May wait for the disk. */
-GPtrArray *fwp_load_columns(FwpLoadCache *cache, const FwpLoadQuery *query);
+/* The FwpLoadColumns that cover the view. The caller frees the array; their shares belong to the
+ * cache, and last until the next call. May wait for the disk. */
+GArray *fwp_load_columns(FwpLoadCache *cache, const FwpLoadQuery *query);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpLoadCache, fwp_load_cache_free)

@@ -22,5 +22,6 @@ model_sources += files(
   'ruler.c',
   'scene.c',
   'spans.c',
+  'sweep.c',
   'viewport.c',
 )

@@ -19,6 +19,7 @@ Fixture *fixture_new(void)
         .cache = fwp_load_cache_new(),
         .pool = FWP_DEFAULT_POOL,
         .deadline = G_MAXINT64,
+        .is_new_view = TRUE,
     };
     return fixture;
 }
