@@ -66,14 +66,15 @@ void put_noise(GByteArray *stream, gsize size)
 }
 
 /* Low addresses are the hotter. */
-static gint64 put_samples(GByteArray *stream, int most, guint n_addresses)
+static gint64 put_samples(GByteArray *stream, int most, guint first, guint n_addresses)
 {
     int n_samples = g_test_rand_int_range(0, most + 1);
 
     for (int i = 0; i < n_samples; i++) {
         double place = g_test_rand_double();
 
-        put_sample(stream, WORKLOAD_BASE + 2 * (guint)(place * place * place * n_addresses));
+        put_sample(stream,
+                   WORKLOAD_BASE + 2 * (first + (guint)(place * place * place * n_addresses)));
         put_time(stream, g_test_rand_int_range(1000, 1050));
     }
     return n_samples;
@@ -84,7 +85,8 @@ static gint64 put_handler(GByteArray *stream, guint number, guint below, guint n
     put_enter(stream, number);
     put_time(stream, g_test_rand_int_range(1, 900));
 
-    gint64 n_samples = put_samples(stream, 2, n_addresses);
+    guint share = n_addresses / 16;
+    gint64 n_samples = put_samples(stream, 2, number % 16 * share, share);
 
     if (!below && g_test_rand_int_range(0, 4) == 0)
         n_samples += put_handler(stream, g_test_rand_int_range(50, 54), number, n_addresses);
@@ -101,7 +103,7 @@ gint64 put_workload(GByteArray *stream, gsize size, guint n_addresses)
     gint64 n_samples = 0;
 
     while (stream->len < end) {
-        n_samples += put_samples(stream, 20, n_addresses);
+        n_samples += put_samples(stream, 20, 0, n_addresses);
         n_samples += put_handler(stream, g_test_rand_int_range(14, 20), 0, n_addresses);
     }
     return n_samples;

@@ -21,7 +21,8 @@ void put_noise(GByteArray *stream, gsize size);
 #define WORKLOAD_BASE 0x08000000
 
 /* Appends at least @size bytes of a busy target's trace: samples over @n_addresses, handlers that
- * nest, and a timestamp after most packets. Gives the number of samples. */
+ * nest and each run a sixteenth of that code, and a timestamp after most packets. Gives the number
+ * of samples. */
 gint64 put_workload(GByteArray *stream, gsize size, guint n_addresses);
 
 /* @bytes in frames. Each has the source that @ids gives at the same index. */
