@@ -13,6 +13,7 @@ struct FwpPyramid {
     FwpTrackInfo info;
     GArray *roots;                    /* of FwpNode, highest level first */
     FwpTally tallies[FWP_MAX_LEVELS]; /* of the node that is filling at each level */
+    guint row_level;                  /* whose tally takes the rows; the levels below have none */
 };
 
 FwpPyramid *fwp_pyramid_new(guint32 track, FwpTrackKind kind, FwpEncoding encoding)
@@ -20,6 +21,7 @@ FwpPyramid *fwp_pyramid_new(guint32 track, FwpTrackKind kind, FwpEncoding encodi
     FwpPyramid *pyramid = g_new0(FwpPyramid, 1);
 
     pyramid->track = track;
+    pyramid->row_level = FIRST_TALLIED_LEVEL;
     pyramid->info = (FwpTrackInfo){.kind = kind, .encoding = encoding};
     pyramid->roots = g_array_new(FALSE, FALSE, sizeof(FwpNode));
     return pyramid;
@@ -40,6 +42,19 @@ static FwpTally *tally_at(FwpPyramid *pyramid, guint level)
     return &pyramid->tallies[level];
 }
 
+/* While rows have too many keys for a level's totals to be stored, they pass that level by. */
+static void adjust_row_level(FwpPyramid *pyramid, const FwpNode *node, guint n_totals)
+{
+    guint64 n_storable = node->n_rows / ROWS_PER_TOTAL;
+
+    if (node->level != pyramid->row_level)
+        return;
+    if (n_totals > n_storable)
+        pyramid->row_level++;
+    else if (n_totals <= n_storable / 4 && node->level > FIRST_TALLIED_LEVEL)
+        pyramid->row_level--;
+}
+
 /* Hands a full node's totals to its parent, and returns their offset if they are worth storing. */
 static guint64 close_tally(FwpPyramid *pyramid, FwpWriter *writer, const FwpNode *node)
 {
@@ -54,6 +69,7 @@ static guint64 close_tally(FwpPyramid *pyramid, FwpWriter *writer, const FwpNode
         offset = fwp_writer_end(writer);
     }
     fwp_tally_add_totals(tally_at(pyramid, node->level + 1), (FwpTotal *)totals->data, totals->len);
+    adjust_row_level(pyramid, node, totals->len);
     fwp_tally_clear(&pyramid->tallies[node->level]);
     return offset;
 }
@@ -92,7 +108,7 @@ void fwp_pyramid_add_page(FwpPyramid *pyramid, FwpWriter *writer, const FwpRow *
 
     /* A log's keys never repeat, so its totals would only grow. */
     if (pyramid->info.kind != FWP_TRACK_LOG)
-        fwp_tally_add_rows(tally_at(pyramid, FIRST_TALLIED_LEVEL), rows, n_rows, FWP_RANGE_ALL,
+        fwp_tally_add_rows(tally_at(pyramid, pyramid->row_level), rows, n_rows, FWP_RANGE_ALL,
                            &cut);
     join_full_levels(pyramid, writer);
 }
