@@ -21,14 +21,19 @@ struct _FwpSourceText {
 
 G_DEFINE_FINAL_TYPE(FwpSourceText, fwp_source_text, GTK_TYPE_BOX)
 
-static void describe_cursor(FwpSourceText *text)
+static GtkTextIter find_cursor(FwpSourceText *text)
 {
     GtkTextIter cursor;
 
     gtk_text_buffer_get_iter_at_mark(text->buffer, &cursor,
                                      gtk_text_buffer_get_insert(text->buffer));
+return cursor;
+}
 
-    guint line = gtk_text_iter_get_line(&cursor) + 1;
+static void describe_cursor(FwpSourceText *text)
+{
+GtkTextIter cursor = find_cursor(text);
+guint line = gtk_text_iter_get_line(&cursor) + 1;
     g_autofree char *note =
         text->annotation ? fwp_annotation_describe(text->annotation, line) : g_strdup("");
 
@@ -102,14 +107,36 @@ void fwp_source_text_set_source(FwpSourceText *text, const FwpSource *source)
     gtk_source_buffer_set_language(GTK_SOURCE_BUFFER(text->buffer), language);
 }
 
+static gboolean centre_cursor(gpointer data)
+{
+    FwpSourceText *text = data;
+    GtkAdjustment *down = gtk_scrollable_get_vadjustment(GTK_SCROLLABLE(text->view));
+    GtkTextIter cursor = find_cursor(text);
+    int y = 0;
+
+    gtk_text_view_get_line_yrange(GTK_TEXT_VIEW(text->view), &cursor, &y, NULL);
+    gtk_adjustment_set_value(down, y - gtk_adjustment_get_page_size(down) / 2);
+    gtk_adjustment_set_value(gtk_scrollable_get_hadjustment(GTK_SCROLLABLE(text->view)), 0);
+    return G_SOURCE_REMOVE;
+}
+
+/* The view's own scrolling falls short in new text. This waits until the view has its size and,
+ * by being idle, until the lines are measured. */
+static gboolean await_layout(GtkWidget *text, GdkFrameClock *clock, gpointer data)
+{
+    if (gtk_widget_get_height(text) == 0)
+        return G_SOURCE_CONTINUE;
+    g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, centre_cursor, g_object_ref(text), g_object_unref);
+    return G_SOURCE_REMOVE;
+}
+
 void fwp_source_text_go_to_line(FwpSourceText *text, guint line)
 {
     GtkTextIter start;
 
     gtk_text_buffer_get_iter_at_line(text->buffer, &start, (int)CLAMP(line, 1, G_MAXINT) - 1);
     gtk_text_buffer_place_cursor(text->buffer, &start);
-    gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(text->view),
-                                 gtk_text_buffer_get_insert(text->buffer), 0, TRUE, 1, 0.45);
+    gtk_widget_add_tick_callback(GTK_WIDGET(text), await_layout, NULL, NULL);
 }
 
 static void follow_theme(FwpSourceText *text)

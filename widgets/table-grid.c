@@ -7,6 +7,7 @@
 
 #define CELL_PADDING 14
 #define SORT_ARROW_WIDTH 16
+#define SHORT_TEXT 12 /* characters; a column of no more takes no spare room */
 #define WIDEST_TEXT 28 /* characters; a text column may still grow into spare room */
 
 typedef struct {
@@ -126,13 +127,14 @@ static void fit_column(FwpTableGrid *grid, Column *column)
     const FwpColumn *about = &grid->type->columns[column->index];
     const FwpColumnSummary *summary = &grid->listing->columns[column->index];
     gboolean says_little = g_str_equal(about->id, "unit") || g_str_equal(about->id, "core");
+    gboolean is_visible = says_little ? summary->is_varied : summary->is_known;
     int cells = text_width(grid, "0") * MIN(summary->n_characters, WIDEST_TEXT) +
                 fwp_column_extra_width(grid->type, column->index);
     int title = text_width(grid, _(about->title)) + SORT_ARROW_WIDTH;
     int width = MAX(cells, title) + CELL_PADDING;
 
-    gtk_column_view_column_set_visible(column->view,
-                                       says_little ? summary->is_varied : summary->is_known);
+    gtk_column_view_column_set_visible(column->view, is_visible);
+    gtk_column_view_column_set_expand(column->view, is_visible && fwp_column_is_text(about) && (summary->n_characters > SHORT_TEXT  || column->index == 0));
     if (width > column->fitted_width) {
         column->fitted_width = width;
         gtk_column_view_column_set_fixed_width(column->view, width);
@@ -236,7 +238,7 @@ static void add_column(FwpTableGrid *grid, guint index)
     g_signal_connect_swapped(factory, "unbind", G_CALLBACK(on_unbind), grid);
     gtk_column_view_column_set_sorter(view, sorter);
     gtk_column_view_column_set_resizable(view, TRUE);
-    gtk_column_view_column_set_expand(view, fwp_column_is_text(about));
+    
     gtk_column_view_append_column(grid->view, view);
 
     /* A title stands over its numbers. GTK has no call for that. */

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#define TIMELINE_SHARE 0.43
+#define TIMELINE_SHARE 0.42
 #define TABLES_SHARE 0.57
 
 struct _FwpWorkspace {

@@ -155,7 +155,7 @@ static void test_reopen(void)
     check_search_and_order(gui);
     check_instructions(gui);
 
-    gui_click(gui, "tables", "Threads");
+    gui_click(gui, "tables", "Tasks");
     gui_double_click(gui, "threads", "control");
     gui_wait(gui, "status", "Thread control");
     gui_click(gui, "tables", "Calls");
