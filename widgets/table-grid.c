@@ -241,11 +241,12 @@ static void add_column(FwpTableGrid *grid, guint index)
     
     gtk_column_view_append_column(grid->view, view);
 
-    /* A title stands over its numbers. GTK has no call for that. */
+    /* A title stands over its numbers, with the sort arrow on its left. GTK has no call for that. */
     GtkWidget *header = gtk_widget_get_first_child(GTK_WIDGET(grid->view));
     GtkWidget *title = gtk_widget_get_first_child(gtk_widget_get_last_child(header));
 
-    gtk_widget_set_halign(title, fwp_column_is_text(about) ? GTK_ALIGN_START : GTK_ALIGN_END);
+    if (!fwp_column_is_text(about))
+ gtk_widget_set_direction(title, GTK_TEXT_DIR_RTL);
 }
 
 /* Columns stand in this order, so that a narrow pane shows what matters most. */

@@ -4,7 +4,7 @@
 
 #include <glib/gi18n.h>
 
-#define TIMELINE_SHARE 0.42
+#define TIMELINE_SHARE 0.44
 #define TABLES_SHARE 0.57
 
 struct _FwpWorkspace {
@@ -12,8 +12,7 @@ struct _FwpWorkspace {
     GtkWidget *timeline, *source;
     GtkNotebook *tables;
     GtkPaned *rows, *columns;
-    gboolean is_laid_out;
-};
+    };
 
 G_DEFINE_FINAL_TYPE(FwpWorkspace, fwp_workspace, GTK_TYPE_BOX)
 
@@ -26,28 +25,26 @@ static void on_state_changed(FwpWorkspace *workspace, FwpViewChange change, FwpV
                                fwp_snapshot_timing(snapshot) != FWP_TIMING_NONE);
 }
 
-static void map(GtkWidget *widget)
+/* A paned takes its position in pixels, so that has to wait for its first size. */
+static gboolean share_out_room(GtkWidget *widget, GdkFrameClock *clock, gpointer data)
 {
     FwpWorkspace *workspace = FWP_WORKSPACE(widget);
-    GdkSurface *surface = gtk_native_get_surface(gtk_widget_get_native(widget));
+    int width = gtk_widget_get_width(widget), height = gtk_widget_get_height(widget);
 
-    if (!workspace->is_laid_out) {
-        gtk_paned_set_position(workspace->rows,
-                               (int)(gdk_surface_get_height(surface) * TIMELINE_SHARE));
-        gtk_paned_set_position(workspace->columns,
-                               (int)(gdk_surface_get_width(surface) * TABLES_SHARE));
-        workspace->is_laid_out = TRUE;
-    }
-    GTK_WIDGET_CLASS(fwp_workspace_parent_class)->map(widget);
+    if (width == 0)
+        return G_SOURCE_CONTINUE;
+    gtk_paned_set_position(workspace->rows, (int)(height * TIMELINE_SHARE));
+    gtk_paned_set_position(workspace->columns, (int)(width * TABLES_SHARE));
+    return G_SOURCE_REMOVE;
 }
 
 static void fwp_workspace_class_init(FwpWorkspaceClass *class)
 {
-    GTK_WIDGET_CLASS(class)->map = map;
 }
 
 static void fwp_workspace_init(FwpWorkspace *workspace)
 {
+ gtk_widget_add_tick_callback(GTK_WIDGET(workspace), share_out_room, NULL, NULL);
 }
 
 static GtkNotebook *tables_new(FwpViewState *state)
