@@ -1,10 +1,12 @@
 #include "backend.h"
 
 #include "base/error.h"
+#include "sim/sim.h"
 
 #include <glib/gi18n.h>
 
 const FwpBackend *const fwp_backends[] = {
+    &fwp_sim_backend,
     NULL,
 };
 

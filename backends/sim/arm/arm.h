@@ -1,0 +1,181 @@
+/* The state of an M-profile core, shared by the files of this folder. The decoder's state is
+ * ITSTATE, and a clear Thumb bit is an odd PC, where nothing can be fetched. */
+#pragma once
+
+#include "sim/arm/cores.h"
+
+#define FWP_ARM_N_EXCEPTIONS 256
+#define FWP_ARM_Q 16 /* the saturation flag's place in the register file: 0 or 1 */
+
+enum {
+    FWP_ARM_NMI = 2,
+    FWP_ARM_HARD_FAULT,
+    FWP_ARM_MEM_MANAGE,
+    FWP_ARM_BUS_FAULT,
+    FWP_ARM_USAGE_FAULT,
+    FWP_ARM_SVCALL = 11,
+    FWP_ARM_DEBUG_MONITOR,
+    FWP_ARM_PENDSV = 14,
+    FWP_ARM_SYSTICK,
+    FWP_ARM_IRQ0,
+};
+
+enum {
+    FWP_ARM_CONTROL_UNPRIVILEGED = 1 << 0,
+    FWP_ARM_CONTROL_PROCESS_STACK = 1 << 1,
+
+    FWP_ARM_CCR_NESTED_THREAD = 1 << 0,
+    FWP_ARM_CCR_USER_PENDS = 1 << 1,
+    FWP_ARM_CCR_TRAP_UNALIGNED = 1 << 3,
+    FWP_ARM_CCR_TRAP_DIVISION = 1 << 4,
+    FWP_ARM_CCR_IGNORE_BUS_FAULTS = 1 << 8,
+    FWP_ARM_CCR_ALIGN_STACK = 1 << 9,
+
+    FWP_ARM_SCR_SLEEP_ON_EXIT = 1 << 1,
+    FWP_ARM_SCR_EVENT_ON_PEND = 1 << 4,
+
+    FWP_ARM_DEMCR_TRACE = 1 << 24,
+};
+
+/* The SYSm numbers of MRS and MSR. Those below 8 are views of the xPSR. */
+enum {
+    FWP_ARM_SPECIAL_HAS_IPSR = 1 << 0,
+    FWP_ARM_SPECIAL_LACKS_APSR = 1 << 2,
+    FWP_ARM_SPECIAL_MSP = 8,
+    FWP_ARM_SPECIAL_PSP,
+    FWP_ARM_SPECIAL_PRIMASK = 16,
+    FWP_ARM_SPECIAL_BASEPRI,
+    FWP_ARM_SPECIAL_BASEPRI_MAX,
+    FWP_ARM_SPECIAL_FAULTMASK,
+    FWP_ARM_SPECIAL_CONTROL,
+};
+
+typedef enum {
+    FWP_ARM_UNDEFINED,
+    FWP_ARM_NO_COPROCESSOR,
+    FWP_ARM_NOT_THUMB,
+    FWP_ARM_BAD_RETURN,
+    FWP_ARM_UNALIGNED,
+    FWP_ARM_DIVISION_BY_ZERO,
+    FWP_ARM_NEVER_EXECUTABLE,
+    FWP_ARM_BAD_FETCH,
+    FWP_ARM_BAD_READ,
+    FWP_ARM_BAD_WRITE,
+    FWP_ARM_BAD_STACKING,
+    FWP_ARM_BAD_UNSTACKING,
+    FWP_ARM_BAD_VECTOR,
+    FWP_ARM_BREAKPOINT,
+    FWP_ARM_MASKED_SVC,
+} FwpArmFault;
+
+/* A bit for each exception. */
+typedef struct {
+    guint64 words[FWP_ARM_N_EXCEPTIONS / 64];
+} FwpArmSet;
+
+typedef struct {
+    FwpCpu cpu;
+    const FwpArmCore *core;
+
+    guint exception; /* IPSR */
+    guint32 other_stack_pointer;
+    guint8 control, primask, faultmask, basepri;
+    gboolean has_event, awaits_event;
+    gboolean is_exclusive;
+    guint32 exclusive_address;
+
+    FwpArmSet enabled, pending, active;
+    guint8 priorities[FWP_ARM_N_EXCEPTIONS];
+    guint priority_group;
+    gboolean task_pended_pendsv;
+    FwpDevice *systick;
+
+    guint32 vtor, scr, ccr, cfsr, hfsr, bfar, mmfar, demcr;
+    guint fault_exception; /* whose handler has cpu.fault */
+    guint fault_repeats;
+    gint64 resume_time; /* of the last exception return */
+    guint32 faulted_pc;
+} FwpArm;
+
+static inline FwpArm *fwp_arm(FwpCpu *cpu)
+{
+    return (FwpArm *)cpu;
+}
+
+static inline gboolean fwp_arm_is_mainline(const FwpArm *arm)
+{
+    return (arm->core->features & FWP_ARM_MAINLINE) != 0;
+}
+
+static inline gboolean fwp_arm_is_privileged(const FwpArm *arm)
+{
+    return arm->exception != 0 || !(arm->control & FWP_ARM_CONTROL_UNPRIVILEGED);
+}
+
+static inline guint8 fwp_arm_priority_mask(const FwpArm *arm)
+{
+    return 0xff00 >> arm->core->priority_bits;
+}
+
+static inline gboolean fwp_arm_set_has(const FwpArmSet *set, guint number)
+{
+    return (set->words[number / 64] >> (number % 64)) & 1;
+}
+
+static inline void fwp_arm_set_put(FwpArmSet *set, guint number, gboolean is_member)
+{
+    set->words[number / 64] &= ~(G_GUINT64_CONSTANT(1) << (number % 64));
+    set->words[number / 64] |= (guint64)(is_member != 0) << (number % 64);
+}
+
+/* registers.c */
+guint32 fwp_arm_xpsr(const FwpArm *arm);
+void fwp_arm_set_flags(FwpArm *arm, guint32 xpsr);
+/* The flags, the Thumb bit and ITSTATE. */
+void fwp_arm_set_execution_state(FwpArm *arm, guint32 pc, guint32 xpsr);
+/* Changes CONTROL, and with it the stack in use. */
+void fwp_arm_set_control(FwpArm *arm, guint control);
+guint32 *fwp_arm_stack_pointer(FwpArm *arm, gboolean of_process);
+guint32 fwp_arm_read_special(FwpArm *arm, guint number);
+void fwp_arm_write_special(FwpArm *arm, guint number, guint32 value);
+guint32 fwp_arm_read_register(FwpCpu *cpu, guint number);
+void fwp_arm_write_register(FwpCpu *cpu, guint number, guint32 value);
+
+/* exceptions.c */
+void fwp_arm_pend(FwpArm *arm, guint number);
+/* After a change to any mask, priority or enable. */
+void fwp_arm_review_pending(FwpArm *arm);
+/* The pending, enabled exception that would be taken first, or 0. */
+guint fwp_arm_most_urgent(const FwpArm *arm);
+guint fwp_arm_count_active(const FwpArm *arm);
+gboolean fwp_arm_can_preempt(const FwpArm *arm, guint number);
+void fwp_arm_attend(FwpCpu *cpu);
+/* The instruction at @from has loaded the PC with @exc_return. */
+void fwp_arm_return(FwpArm *arm, guint32 from, guint32 exc_return);
+
+/* faults.c */
+/* Raises a fault for the instruction at @pc; @address is what it reached for. Returns FALSE. */
+gboolean fwp_arm_fault(FwpArm *arm, FwpArmFault fault, guint32 pc, guint32 address);
+void fwp_arm_bad_access(FwpCpu *cpu, FwpBadAccess kind, guint32 address);
+void fwp_arm_bad_fetch(FwpCpu *cpu, guint32 from);
+
+/* The core's own devices, a file each. */
+void fwp_arm_add_system_control(FwpArm *arm);
+void fwp_arm_add_nvic(FwpArm *arm);
+void fwp_arm_add_systick(FwpArm *arm);
+void fwp_arm_add_trace_units(FwpArm *arm);
+void fwp_arm_add_bit_bands(FwpArm *arm);
+/* Also sets SysTick going again, which rests while its interrupt is pending. */
+void fwp_arm_clear_pending(FwpArm *arm, guint number);
+/* Four priority bytes, from exception @first on. */
+void fwp_arm_write_priorities(FwpArm *arm, guint first, guint32 value, guint32 lanes);
+
+typedef struct {
+    FwpDevice device;
+    FwpArm *arm;
+} FwpArmDevice;
+
+/* Adds a zeroed device of @struct_size bytes, which begin with an FwpArmDevice. */
+gpointer fwp_arm_add_device(FwpArm *arm, FwpDevice device, gsize struct_size);
+/* Whether the access under way may touch the system's registers. */
+gboolean fwp_arm_may_configure(const FwpArm *arm);

@@ -1,0 +1,154 @@
+#include "sim/arm/thumb.h"
+
+static const FwpThumbEncoding *const groups[] = {
+    fwp_thumb_system, fwp_thumb_branches,   fwp_thumb_data,
+    fwp_thumb_bits,   fwp_thumb_multiplies, fwp_thumb_loads_and_stores,
+};
+
+typedef struct {
+    guint64 mask, match; /* with bit 32 set for a wide instruction */
+    const FwpThumbEncoding *encoding;
+} Matcher;
+
+static Matcher compile(const FwpThumbEncoding *encoding)
+{
+    Matcher matcher = {1, 1, encoding};
+
+    for (const char *c = encoding->pattern; *c; c++) {
+        if (*c != ' ') {
+            matcher.mask = matcher.mask << 1 | (*c == '0' || *c == '1');
+            matcher.match = matcher.match << 1 | (*c == '1');
+        }
+    }
+    matcher.mask |= G_GUINT64_CONSTANT(1) << 32;
+    return matcher;
+}
+
+/* Ends with an entry that matches anything. */
+static const Matcher *all_matchers(void)
+{
+    static const Matcher *matchers;
+
+    if (g_once_init_enter(&matchers)) {
+        GArray *array = g_array_new(TRUE, FALSE, sizeof(Matcher));
+
+        for (guint i = 0; i < G_N_ELEMENTS(groups); i++) {
+            for (const FwpThumbEncoding *encoding = groups[i]; encoding->pattern; encoding++) {
+                Matcher matcher = compile(encoding);
+
+                g_array_append_val(array, matcher);
+            }
+        }
+        g_once_init_leave(&matchers, (const Matcher *)g_array_free(array, FALSE));
+    }
+    return matchers;
+}
+
+static void run_decoder(FwpThumb *thumb)
+{
+    /* The leading 1 tells the two lengths apart. */
+    guint64 marked = G_GUINT64_CONSTANT(1) << (8 * thumb->builder->size) | thumb->bits;
+    const Matcher *matcher = all_matchers();
+
+    while ((marked & matcher->mask) != matcher->match)
+        matcher++;
+    if (matcher->encoding && !(matcher->encoding->needs & ~thumb->core->features))
+        matcher->encoding->decode(thumb);
+    else
+        fwp_thumb_undefined(thumb);
+}
+
+static guint size_by_first(guint32 halfword)
+{
+    return halfword >> 11 >= 0x1d ? 4 : 2;
+}
+
+guint fwp_thumb_size_at(FwpCpu *cpu, guint32 address)
+{
+    guint16 first = 0;
+
+    if (fwp_memory_is_direct(cpu->memory->granules, address, 2, FWP_GRANULE_MEMORY))
+        memcpy(&first, cpu->memory->bytes + address, sizeof first);
+    return size_by_first(first);
+}
+
+static gboolean fetch(FwpThumb *thumb)
+{
+    FwpBuilder *builder = thumb->builder;
+    guint16 first, second = 0;
+
+    if (!fwp_memory_fetch(builder->cpu->memory, builder->address, &first))
+        return FALSE;
+    builder->size = size_by_first(first);
+    if (builder->size == 4 &&
+        !fwp_memory_fetch(builder->cpu->memory, builder->address + 2, &second))
+        return FALSE;
+    thumb->bits = builder->size == 4 ? (guint32)first << 16 | second : first;
+    return TRUE;
+}
+
+static guint8 advance_it_state(guint8 state)
+{
+    return (state & 7) == 0 ? 0 : (state & 0xe0) | ((state << 1) & 0x1f);
+}
+
+/* The stack pointer has no low bits, and one that does not come from its old value may belong to
+ * another task. The ops go in before any exit. */
+static void follow_stack_pointer(FwpBuilder *builder)
+{
+    gboolean is_loaded = FALSE, may_be_unaligned = FALSE;
+
+    for (const FwpOp *op = builder->ops; op < builder->ops + builder->n_ops; op++) {
+        if (fwp_op_sets_d(op) && op->d == FWP_ARM_SP) {
+            gboolean is_step = op->code == FWP_OP_ADD_I || op->code == FWP_OP_SUBTRACT_I;
+
+            is_loaded |= op->a != FWP_ARM_SP || op->code >= FWP_OP_LOAD_8;
+            may_be_unaligned |= is_loaded || !is_step || op->immediate % 4 != 0;
+        }
+    }
+    if (!may_be_unaligned)
+        return;
+
+    FwpOp last = builder->ops[builder->n_ops - 1];
+    builder->n_ops -= fwp_op_is_exit(&last);
+    fwp_emit_immediate(builder, FWP_OP_AND_I, FWP_ARM_SP, FWP_ARM_SP, ~3U);
+    if (is_loaded)
+        fwp_emit_constant(builder, FWP_STACK_LOADED, 1);
+    if (fwp_op_is_exit(&last))
+        builder->ops[builder->n_ops++] = last;
+}
+
+static gboolean decode(FwpBuilder *builder, const FwpArmTiming *timing)
+{
+    FwpThumb thumb = {builder, fwp_arm(builder->cpu)->core, timing, 0, builder->state != 0};
+
+    if (!fetch(&thumb))
+        return FALSE;
+    if (thumb.is_in_it_block)
+        builder->condition = MIN(builder->state >> 4, FWP_ALWAYS);
+    builder->state = advance_it_state(builder->state);
+    run_decoder(&thumb);
+    follow_stack_pointer(builder);
+    return TRUE;
+}
+
+gboolean fwp_thumb_decode(FwpBuilder *builder)
+{
+    return decode(builder, &fwp_arm(builder->cpu)->core->timing);
+}
+
+gboolean fwp_thumb_peek(const FwpThumb *thumb, FwpBuilder *next)
+{
+    static const FwpArmTiming untimed; /* so that it does not peek in its turn */
+    const FwpBuilder *builder = thumb->builder;
+
+    *next = (FwpBuilder){builder->cpu, builder->address + builder->size, builder->state};
+    return decode(next, &untimed);
+}
+
+guint fwp_thumb_source(FwpThumb *thumb, guint number)
+{
+    if (number != FWP_ARM_PC)
+        return number;
+    return fwp_emit_constant(thumb->builder, FWP_TEMP3, fwp_thumb_pc(thumb));
+}

@@ -1,0 +1,110 @@
+/* How a run ended, for the health table and for the user. */
+#include "sim/simulation.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <glib/gi18n.h>
+
+#define MAX_LISTED_RANGES 64
+/* A run may be cut off while a handler is recovering from a fault; this long, it is not. */
+#define LONGEST_RECOVERY 10000
+
+static int compare_addresses(gconstpointer a, gconstpointer b)
+{
+    return (GPOINTER_TO_UINT(a) > GPOINTER_TO_UINT(b)) -
+           (GPOINTER_TO_UINT(a) < GPOINTER_TO_UINT(b));
+}
+
+static void list_unknown_peripherals(const FwpSimulation *simulation)
+{
+    GHashTable *touched = simulation->machine->unknown_touched;
+    g_autoptr(GList) addresses = g_list_sort(g_hash_table_get_keys(touched), compare_addresses);
+    g_autoptr(GString) text = g_string_new(NULL);
+    const GList *link = addresses;
+
+    if (!addresses)
+        return;
+    for (guint n = 0; link && n < MAX_LISTED_RANGES; link = link->next, n++)
+        g_string_append_printf(text, "%s0x%08x", n ? " " : "", GPOINTER_TO_UINT(link->data));
+    if (link)
+        g_string_append(text, " …");
+    fwp_sink_set_fact(simulation->run->sink, "unknown_peripherals", text->str);
+    fwp_sink_set_count(simulation->run->sink, "unknown_peripheral_registers",
+                       g_hash_table_size(touched));
+}
+
+static void record_facts(const FwpSimulation *simulation, FwpStop stop)
+{
+    static const char *const endings[] = {
+        [FWP_STOP_TIME] = "duration",        [FWP_STOP_REQUESTED] = "stopped",
+        [FWP_STOP_BREAKPOINT] = "until",     [FWP_STOP_EXIT] = "exit",
+        [FWP_STOP_RESET] = "reset",          [FWP_STOP_FAULT] = "fault",
+        [FWP_STOP_ASLEEP] = "endless_sleep", [FWP_STOP_SPINNING] = "endless_loop",
+    };
+    FwpSink *sink = simulation->run->sink;
+
+    fwp_sink_set_fact(sink, "ended_by", endings[stop]);
+    fwp_sink_set_count(sink, "instructions", fwp_profiler_n_instructions(simulation->profiler));
+    fwp_sink_set_count(sink, "cycles", simulation->machine->cpu->time);
+    fwp_sink_set_count(sink, "cycles_asleep", fwp_profiler_cycles_asleep(simulation->profiler));
+    if (stop == FWP_STOP_EXIT)
+        fwp_sink_set_count(sink, "exit_code", fwp_semihosting_exit_code(simulation->host));
+    list_unknown_peripherals(simulation);
+}
+
+static void warn(const FwpSimulation *simulation, FwpStop stop)
+{
+    FwpRun *run = simulation->run;
+    const char *refused_file = fwp_semihosting_refused_file(simulation->host);
+    g_autofree char *place = fwp_program_describe(run->program, simulation->machine->cpu->pc);
+
+    if (refused_file) {
+        g_autofree char *name = fwp_text_printable(refused_file);
+
+        fwp_run_warn(run, "files",
+                     _("the firmware tried to open “%s”; --files DIR lets it use a folder"), name);
+    }
+    if (stop == FWP_STOP_ASLEEP)
+        fwp_run_warn(run, "ending",
+                     _("the run ended because the firmware sleeps at %s with nothing to wake it"),
+                     place);
+    else if (stop == FWP_STOP_SPINNING)
+        fwp_run_warn(run, "ending",
+                     _("the run ended because the firmware is in an endless loop at %s"), place);
+    else if (stop == FWP_STOP_RESET)
+        fwp_run_warn(run, "ending", _("the run ended because the firmware asked for a reset at %s"),
+                     place);
+    if (fwp_options_has(run->options, "until") && stop != FWP_STOP_BREAKPOINT &&
+        stop != FWP_STOP_REQUESTED)
+        fwp_run_warn(run, "until", _("%s was never reached"),
+                     fwp_options_text(run->options, "until"));
+}
+
+static gboolean is_due_to_fault(const FwpCpu *cpu, FwpStop stop)
+{
+    if (!cpu->fault.is_active || stop == FWP_STOP_BREAKPOINT)
+        return FALSE;
+    return stop > FWP_STOP_BREAKPOINT || cpu->time - cpu->fault.time > LONGEST_RECOVERY;
+}
+
+gboolean fwp_simulation_conclude(FwpSimulation *simulation, FwpStop stop, GError **error)
+{
+    const FwpCpu *cpu = simulation->machine->cpu;
+    int exit_code = fwp_semihosting_exit_code(simulation->host);
+
+    if (is_due_to_fault(cpu, stop))
+        stop = FWP_STOP_FAULT;
+    record_facts(simulation, stop);
+    if (stop == FWP_STOP_FAULT) {
+        g_autofree char *place = fwp_program_describe(simulation->run->program, cpu->fault.pc);
+
+        return fwp_fail(error, FWP_ERROR_FIRMWARE, _("the firmware faulted at %s: %s (%s)"), place,
+                        cpu->fault.cause, cpu->fault.name);
+    }
+    warn(simulation, stop);
+    if (stop == FWP_STOP_EXIT && exit_code != 0)
+        return fwp_fail(error, FWP_ERROR_FIRMWARE, _("the firmware exited with status %d"),
+                        exit_code);
+    return TRUE;
+}

@@ -1,0 +1,41 @@
+/* What a CPU tells whoever profiles it. Each function is called on the CPU's thread, with its time
+ * up to date, and none may be NULL. */
+#pragma once
+
+#include "sim/engine/block.h"
+
+/* Code outside any exception, where it is interrupted or resumed. */
+typedef struct {
+    guint32 pc, stack_pointer;
+} FwpContext;
+
+typedef struct {
+    guint number;
+    guint32 handler;
+    gboolean is_requested;         /* by the task itself, as with a system call */
+    const FwpContext *interrupted; /* NULL if another exception ran just before */
+} FwpExceptionEntry;
+
+typedef struct {
+    /* Where a block that starts at @address must end. */
+    guint64 (*block_end)(gpointer data, guint32 address);
+    /* Places the new block's counters, and chooses which of its direct exits to report. */
+    void (*add_block)(gpointer data, FwpBlock *block);
+    /* All blocks are about to be freed. */
+    void (*drop_blocks)(gpointer data);
+
+    /* These two point the CPU's counters at those to use for @next, and for every block that it
+     * leads to by exits that are not reported. */
+    void (*begin)(gpointer data, const FwpBlock *next);
+    void (*branch)(gpointer data, const FwpBlock *block, const FwpExit *exit, const FwpBlock *next);
+    /* @block was left by no exit, after its first @n_steps instructions. */
+    void (*cut_short)(gpointer data, const FwpBlock *block, guint n_steps);
+
+    /* Cycles that belong to the instruction at @address, though it does not run for them. */
+    void (*overhead)(gpointer data, guint32 address, guint cycles);
+    /* The core is about to sleep for @cycles. */
+    void (*sleep)(gpointer data, gint64 cycles);
+    void (*enter_exception)(gpointer data, const FwpExceptionEntry *entry);
+    /* @resumed is NULL if another exception runs next. */
+    void (*leave_exception)(gpointer data, guint number, const FwpContext *resumed);
+} FwpCpuObserver;

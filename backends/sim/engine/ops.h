@@ -1,0 +1,160 @@
+/* Micro-ops: what decoders turn instructions into, and all that the engine runs. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct FwpCpu FwpCpu;
+typedef struct FwpExit FwpExit;
+typedef struct FwpOp FwpOp;
+
+/* Operands are indexes into one file of 32-bit registers. Those below FWP_TEMP0 belong to the
+ * architecture. */
+enum {
+    FWP_TEMP0 = 64, /* temporaries last for one instruction */
+    FWP_TEMP1,
+    FWP_TEMP2,
+    FWP_TEMP3,
+    FWP_DISCARD, /* never read */
+    FWP_ZERO,    /* never written */
+    /* The condition flags, each in the form that is quickest to set. */
+    FWP_FLAG_N, /* bit 31 */
+    FWP_FLAG_Z, /* set when this is 0 */
+    FWP_FLAG_C, /* 0 or 1 */
+    FWP_FLAG_V, /* bit 31 */
+    /* Made 1 when the stack pointer gets a value that may lie in another stack. */
+    FWP_STACK_LOADED,
+    FWP_N_REGISTERS,
+};
+
+/* Flipping bit 0 gives the opposite condition. */
+typedef enum {
+    FWP_EQUAL,
+    FWP_NOT_EQUAL,
+    FWP_CARRY,
+    FWP_NO_CARRY,
+    FWP_NEGATIVE,
+    FWP_NOT_NEGATIVE,
+    FWP_OVERFLOW,
+    FWP_NO_OVERFLOW,
+    FWP_HIGHER,
+    FWP_NOT_HIGHER,
+    FWP_NOT_LESS,
+    FWP_LESS,
+    FWP_GREATER,
+    FWP_NOT_GREATER,
+    FWP_ALWAYS,
+} FwpCondition;
+
+/* d, a, b and c are registers, unless said otherwise; i is the immediate. An op that takes
+ * an immediate in place of b comes right after its twin. */
+typedef enum {
+    /* These only set d. */
+    FWP_OP_CONSTANT,       /* i */
+    FWP_OP_ADD,            /* a + b */
+    FWP_OP_ADD_I,          /* a + i */
+    FWP_OP_ADD_SHIFTED,    /* a + (b << i) */
+    FWP_OP_SUBTRACT,       /* a - b */
+    FWP_OP_SUBTRACT_I,     /* a - i */
+    FWP_OP_ADD_CARRY,      /* a + b + C */
+    FWP_OP_AND,            /* a & b */
+    FWP_OP_AND_I,          /* a & i */
+    FWP_OP_OR,             /* a | b */
+    FWP_OP_OR_I,           /* a | i */
+    FWP_OP_XOR,            /* a ^ b */
+    FWP_OP_XOR_I,          /* a ^ i */
+    FWP_OP_MULTIPLY_ADD,   /* a * b + c */
+    FWP_OP_SHIFT_LEFT,     /* a << i; every such i is below 32 */
+    FWP_OP_SHIFT_RIGHT,    /* a >> i */
+    FWP_OP_SHIFT_SIGNED,   /* a >> i, copying the sign */
+    FWP_OP_ROTATE,         /* a rotated right by i */
+    FWP_OP_EXTRACT,        /* (a >> number b) & i */
+    FWP_OP_EXTRACT_SIGNED, /* (a << number b) >> i, copying the sign */
+    FWP_OP_COMPUTE,        /* function(a, b, c) */
+
+    /* These set d and all four flags. */
+    FWP_OP_ADD_FLAGS,
+    FWP_OP_ADD_I_FLAGS,
+    FWP_OP_SUBTRACT_FLAGS,
+    FWP_OP_SUBTRACT_I_FLAGS,
+    FWP_OP_ADD_CARRY_FLAGS,
+
+    FWP_OP_MULTIPLY_LONG, /* c:d = a * b */
+    FWP_OP_MULTIPLY_LONG_SIGNED,
+
+    /* d from or to the address a + i or, if indexed, a + (b << i). c is an FwpAlignment. */
+    FWP_OP_LOAD_8,
+    FWP_OP_LOAD_16,
+    FWP_OP_LOAD_32,
+    FWP_OP_LOAD_8_SIGNED,
+    FWP_OP_LOAD_16_SIGNED,
+    FWP_OP_LOAD_8_INDEXED,
+    FWP_OP_LOAD_16_INDEXED,
+    FWP_OP_LOAD_32_INDEXED,
+    FWP_OP_LOAD_8_SIGNED_INDEXED,
+    FWP_OP_LOAD_16_SIGNED_INDEXED,
+    FWP_OP_STORE_8,
+    FWP_OP_STORE_16,
+    FWP_OP_STORE_32,
+    FWP_OP_STORE_8_INDEXED,
+    FWP_OP_STORE_16_INDEXED,
+    FWP_OP_STORE_32_INDEXED,
+
+    FWP_OP_TEST,  /* sets N and Z from a */
+    FWP_OP_STALL, /* takes a more cycles, and adds them to the counter */
+    /* If condition c fails, counts that in the counter and skips the next number a ops. Otherwise
+     * takes number b more cycles, and adds them to the counter after it. */
+    FWP_OP_GUARD,
+    FWP_OP_HELPER,
+
+    FWP_OP_EXIT,
+    FWP_OP_EXIT_IF,           /* condition c holds */
+    FWP_OP_EXIT_IF_SAME,      /* a == b */
+    FWP_OP_EXIT_IF_DIFFERENT, /* a != b */
+    FWP_OP_EXIT_INDIRECT,     /* to a ^ number b */
+    FWP_N_OP_CODES,
+} FwpOpCode;
+
+typedef enum {
+    FWP_MAY_BE_UNALIGNED, /* unless the CPU traps that */
+    FWP_MUST_BE_ALIGNED,
+} FwpAlignment;
+
+/* Depends on its arguments alone. */
+typedef guint32 (*FwpFunctionOp)(guint32 a, guint32 b, guint32 c);
+/* May use all of the CPU, whose time and PC are those of the instruction's start. FALSE abandons
+ * the instruction, after a fault. */
+typedef gboolean (*FwpHelper)(FwpCpu *cpu, const FwpOp *op);
+
+struct FwpOp {
+    guint8 code;
+    guint8 d, a, b, c;
+    guint8 instruction; /* its index in the block */
+    guint8 routine;     /* the interpreter's own */
+    union {
+        guint32 immediate;
+        guint32 counter;
+        FwpFunctionOp function;
+        FwpHelper helper;
+        FwpExit *exit;
+    };
+};
+
+static inline gboolean fwp_op_sets_d(const FwpOp *op)
+{
+    return op->code < FWP_OP_STORE_8;
+}
+
+static inline gboolean fwp_op_is_exit(const FwpOp *op)
+{
+    return op->code >= FWP_OP_EXIT;
+}
+
+static inline guint32 fwp_rotate_right(guint32 value, guint amount)
+{
+    return (value >> (amount & 31)) | (value << (-amount & 31));
+}
+
+static inline guint32 fwp_sign_extend(guint32 value, guint n_bits)
+{
+    return (gint32)(value << (32 - n_bits)) >> (32 - n_bits);
+}

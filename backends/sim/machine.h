@@ -1,0 +1,35 @@
+/* A simulated chip with a program in it: a core, its memory and its devices. It needs no profiler
+ * and no sink. One thread uses it at a time. */
+#pragma once
+
+#include "sim/engine/cpu.h"
+
+typedef struct {
+    FwpCpu *cpu;
+    FwpMemory *memory;
+    FwpBoot boot;
+    guint32 heap;                /* where the program's data ends */
+    GHashTable *unknown_touched; /* the addresses of registers that no device models */
+} FwpSimMachine;
+
+/* The names of the cores. The caller frees them. */
+GStrv fwp_machine_list_cores(void);
+
+/* Loads @program and resets. A NULL @core_name means the core that it was built for. */
+FwpSimMachine *fwp_machine_new(const FwpProgram *program, const char *core_name, GError **error);
+/* Has only @ram_size bytes of RAM, at @boot's PC. */
+FwpSimMachine *fwp_machine_new_bare(const char *core_name, const FwpBoot *boot, guint32 ram_size,
+                                    GError **error);
+void fwp_machine_free(FwpSimMachine *machine);
+
+/* Runs to the first instruction boundary at or after @cycles from now; 1 is a single step. */
+FwpStop fwp_machine_run(FwpSimMachine *machine, gint64 cycles);
+
+/* As a debugger would: with privilege, and able to write ROM. FALSE is a bus error. */
+gboolean fwp_machine_read(FwpSimMachine *machine, guint32 address, void *bytes, gsize size);
+gboolean fwp_machine_write(FwpSimMachine *machine, guint32 address, const void *bytes, gsize size);
+/* The numbers are the architecture's; see arm/cores.h. */
+guint32 fwp_machine_register(FwpSimMachine *machine, guint number);
+void fwp_machine_set_register(FwpSimMachine *machine, guint number, guint32 value);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpSimMachine, fwp_machine_free)

@@ -1,0 +1,41 @@
+/* Turns the engine's counters into execution rows.
+ *
+ * The blocks of one function share a numbering of counters, and each frame that runs the function
+ * has its own sheet of them. So the engine counts with no idea of frames, and the sheet changes
+ * only where a function is left. */
+#pragma once
+
+#include "sim/engine/block.h"
+#include "store/sink.h"
+
+/* The code that shares a numbering: a function's body, or a short stretch outside any. */
+typedef struct {
+    guint64 address, end;
+    const FwpBody *body; /* or NULL */
+    guint32 n_counters;
+    GArray *blocks;
+} FwpCodeRange;
+
+typedef struct FwpExecution FwpExecution;
+
+FwpExecution *fwp_execution_new(FwpSink *sink, const FwpProgram *program);
+void fwp_execution_free(FwpExecution *execution);
+
+/* It lasts until the blocks are dropped. */
+FwpCodeRange *fwp_execution_range_at(FwpExecution *execution, guint32 address);
+/* Makes the block's range its owner. That range's counters may then move. */
+void fwp_execution_add_block(FwpExecution *execution, FwpBlock *block);
+void fwp_execution_drop_blocks(FwpExecution *execution);
+
+/* Where to count @range's blocks for @frame, until the next flush. */
+guint64 *fwp_execution_counters(FwpExecution *execution, FwpKey frame, FwpCodeRange *range);
+void fwp_execution_add_part(FwpExecution *execution, FwpKey frame, const FwpBlock *block,
+                            guint n_steps);
+/* Cycles with no count. */
+void fwp_execution_add_cycles(FwpExecution *execution, FwpKey site, gint64 cycles);
+FwpKey fwp_execution_instruction_site(FwpExecution *execution, FwpKey frame, guint32 address,
+                                      guint size);
+
+/* Writes one row for each site touched since the last flush, and returns how many. */
+guint fwp_execution_flush(FwpExecution *execution, gint64 start, gint64 end);
+gint64 fwp_execution_n_instructions(const FwpExecution *execution);

@@ -1,0 +1,267 @@
+#include "sim/profile/profiler.h"
+
+#include "exception-names.h"
+#include "sim/profile/execution.h"
+#include "sim/profile/tasks.h"
+
+#define CALL_BUDGET 1000000
+
+struct FwpProfiler {
+    FwpCpu *cpu;
+    const guint32 *stack_pointer;
+    FwpSink *sink;
+    const FwpProgram *program;
+    FwpTracker *tracker;
+    FwpCore *core;
+    FwpExecution *execution;
+    FwpTasks *tasks;
+    GHashTable *interrupts; /* number → thread */
+
+    FwpKey frame;
+    FwpTask *task;             /* NULL in an exception */
+    const FwpBlock *block;     /* one of the function that is running */
+    gboolean switch_requested; /* since the task last ran */
+    gboolean is_asleep;
+    gint64 quantum_start, cycles_asleep;
+};
+
+static guint64 block_end(gpointer data, guint32 address)
+{
+    return fwp_execution_range_at(((FwpProfiler *)data)->execution, address)->end;
+}
+
+static void use_counters(FwpProfiler *profiler, const FwpBlock *block)
+{
+    profiler->block = block;
+    profiler->cpu->counters =
+        fwp_execution_counters(profiler->execution, profiler->frame, block->owner);
+}
+
+static void add_block(gpointer data, FwpBlock *block)
+{
+    FwpProfiler *profiler = data;
+
+    fwp_execution_add_block(profiler->execution, block);
+
+    const FwpCodeRange *range = block->owner;
+    for (FwpExit *exit = block->exits; exit < block->exits + block->n_exits; exit++)
+        exit->is_reported = exit->kind != FWP_EXIT_BRANCH || exit->target < range->address ||
+                            exit->target >= range->end;
+    if (profiler->block && profiler->block->owner == range)
+        use_counters(profiler, block);
+}
+
+static void drop_blocks(gpointer data)
+{
+    FwpProfiler *profiler = data;
+
+    fwp_execution_drop_blocks(profiler->execution);
+    profiler->block = NULL;
+}
+
+static void begin(gpointer data, const FwpBlock *next)
+{
+    FwpProfiler *profiler = data;
+
+    if (profiler->is_asleep)
+        profiler->frame = fwp_core_wake(profiler->core, profiler->cpu->time);
+    profiler->is_asleep = FALSE;
+    use_counters(profiler, next);
+}
+
+/* Code can switch tasks with no exception, by loading the stack pointer and jumping. */
+G_GNUC_NO_INLINE static gboolean starts_task(FwpProfiler *profiler, FwpExitKind kind, guint32 from)
+{
+    FwpCpu *cpu = profiler->cpu;
+    gboolean has_started = fwp_tasks_follow_stack(profiler->tasks, cpu->time, kind, from,
+                                                  &(FwpContext){cpu->pc, *profiler->stack_pointer});
+
+    cpu->registers[FWP_STACK_LOADED] = 0;
+    profiler->task = fwp_tasks_current(profiler->tasks);
+    profiler->frame = fwp_core_frame(profiler->core);
+    return has_started;
+}
+
+static void follow_call_or_jump(FwpProfiler *profiler, const FwpStep *step, FwpExitKind kind)
+{
+    const FwpCpu *cpu = profiler->cpu;
+    guint32 stack_pointer = *profiler->stack_pointer;
+
+    if (G_UNLIKELY(cpu->registers[FWP_STACK_LOADED]) && profiler->task &&
+        starts_task(profiler, kind, step->address))
+        return;
+    if (kind != FWP_EXIT_CALL && kind != FWP_EXIT_INDIRECT_CALL) {
+        profiler->frame =
+            fwp_core_jump(profiler->core, cpu->time, step->address, cpu->pc, stack_pointer);
+        return;
+    }
+    if (profiler->task)
+        profiler->task->lowest = MIN(profiler->task->lowest, stack_pointer);
+    profiler->frame =
+        fwp_core_call(profiler->core, cpu->time, cpu->pc, step[1].address, stack_pointer);
+}
+
+static void branch(gpointer data, const FwpBlock *block, const FwpExit *exit, const FwpBlock *next)
+{
+    const FwpCodeRange *from = block->owner, *to = next->owner;
+
+    if (exit->kind == FWP_EXIT_TABLE && from == to)
+        return;
+    if (exit->kind != FWP_EXIT_BRANCH || from->body || to->body)
+        follow_call_or_jump(data, &block->steps[exit->step], exit->kind);
+    use_counters(data, next);
+}
+
+static void cut_short(gpointer data, const FwpBlock *block, guint n_steps)
+{
+    FwpProfiler *profiler = data;
+
+    fwp_execution_add_part(profiler->execution, profiler->frame, block, n_steps);
+}
+
+static FwpKey site_at(FwpProfiler *profiler, guint32 address)
+{
+    FwpCpu *cpu = profiler->cpu;
+
+    return fwp_execution_instruction_site(profiler->execution, profiler->frame, address,
+                                          cpu->core->architecture->instruction_size(cpu, address));
+}
+
+static void overhead(gpointer data, guint32 address, guint cycles)
+{
+    fwp_execution_add_cycles(((FwpProfiler *)data)->execution, site_at(data, address), cycles);
+}
+
+static void fall_asleep(gpointer data, gint64 cycles)
+{
+    FwpProfiler *profiler = data;
+    FwpSite site = {FWP_SITE_ASLEEP, fwp_core_sleep(profiler->core, profiler->cpu->time)};
+
+    profiler->is_asleep = TRUE;
+    profiler->cycles_asleep += cycles;
+    fwp_execution_add_cycles(profiler->execution, fwp_sink_site(profiler->sink, &site), cycles);
+}
+
+static FwpKey interrupt_thread(const FwpProfiler *profiler, guint number)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(profiler->interrupts, GUINT_TO_POINTER(number)));
+}
+
+static FwpKey add_interrupt(FwpProfiler *profiler, const FwpExceptionEntry *entry)
+{
+    g_autofree char *name =
+        fwp_exception_name_by_handler(profiler->program, entry->number, entry->handler);
+    FwpKey thread = fwp_sink_add_thread(profiler->sink, FWP_THREAD_INTERRUPT, entry->number, name);
+
+    g_hash_table_insert(profiler->interrupts, GUINT_TO_POINTER(entry->number),
+                        GUINT_TO_POINTER(thread));
+    return thread;
+}
+
+static void enter_exception(gpointer data, const FwpExceptionEntry *entry)
+{
+    FwpProfiler *profiler = data;
+    const FwpCpu *cpu = profiler->cpu;
+    FwpKey thread = interrupt_thread(profiler, entry->number);
+    FwpTask *task = g_steal_pointer(&profiler->task);
+
+    if (task && entry->interrupted) {
+        task->saved = *entry->interrupted;
+        task->had_loaded_stack = cpu->registers[FWP_STACK_LOADED];
+    }
+    profiler->switch_requested |= entry->is_requested;
+    profiler->is_asleep = FALSE;
+    fwp_core_enter_interrupt(profiler->core, cpu->time,
+                             thread ? thread : add_interrupt(profiler, entry));
+    profiler->frame =
+        fwp_core_call(profiler->core, cpu->time, entry->handler, 0, *profiler->stack_pointer);
+}
+
+static void leave_exception(gpointer data, guint number, const FwpContext *resumed)
+{
+    FwpProfiler *profiler = data;
+    FwpCpu *cpu = profiler->cpu;
+    FwpKey thread = interrupt_thread(profiler, number);
+
+    if (resumed) {
+        fwp_tasks_resume(profiler->tasks, cpu->time, thread, resumed, profiler->switch_requested);
+        profiler->task = fwp_tasks_current(profiler->tasks);
+        profiler->switch_requested = FALSE;
+        cpu->registers[FWP_STACK_LOADED] = profiler->task->had_loaded_stack;
+    } else {
+        fwp_core_exit_interrupt(profiler->core, cpu->time, thread);
+    }
+    profiler->frame = fwp_core_frame(profiler->core);
+}
+
+static const FwpCpuObserver observer = {
+    .block_end = block_end,
+    .add_block = add_block,
+    .drop_blocks = drop_blocks,
+    .begin = begin,
+    .branch = branch,
+    .cut_short = cut_short,
+    .overhead = overhead,
+    .sleep = fall_asleep,
+    .enter_exception = enter_exception,
+    .leave_exception = leave_exception,
+};
+
+FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *program)
+{
+    FwpProfiler *profiler = g_new0(FwpProfiler, 1);
+
+    profiler->cpu = cpu;
+    profiler->stack_pointer = &cpu->registers[cpu->core->architecture->stack_pointer];
+    profiler->sink = sink;
+    profiler->program = program;
+    profiler->tracker =
+        fwp_tracker_new(sink, &(FwpTrackerConfig){program, FWP_UNIT_MODELLED_CYCLES, CALL_BUDGET});
+    profiler->core = fwp_tracker_core(profiler->tracker, 0);
+    profiler->execution = fwp_execution_new(sink, program);
+    profiler->tasks = fwp_tasks_new(sink, profiler->core, program,
+                                    &(FwpContext){cpu->pc, *profiler->stack_pointer});
+    profiler->interrupts = g_hash_table_new(NULL, NULL);
+    profiler->task = fwp_tasks_current(profiler->tasks);
+    profiler->frame = fwp_core_frame(profiler->core);
+    cpu->observer = &observer;
+    cpu->observer_data = profiler;
+    return profiler;
+}
+
+void fwp_profiler_free(FwpProfiler *profiler)
+{
+    fwp_execution_free(profiler->execution);
+    fwp_tasks_free(profiler->tasks);
+    g_hash_table_unref(profiler->interrupts);
+    g_free(profiler);
+}
+
+guint fwp_profiler_end_quantum(FwpProfiler *profiler)
+{
+    gint64 start = profiler->quantum_start;
+
+    profiler->quantum_start = profiler->cpu->time;
+    fwp_tracker_flush(profiler->tracker);
+    return fwp_execution_flush(profiler->execution, start, profiler->cpu->time);
+}
+
+gint64 fwp_profiler_n_instructions(const FwpProfiler *profiler)
+{
+    return fwp_execution_n_instructions(profiler->execution);
+}
+
+gint64 fwp_profiler_cycles_asleep(const FwpProfiler *profiler)
+{
+    return profiler->cycles_asleep;
+}
+
+FwpKey fwp_profiler_thread(const FwpProfiler *profiler)
+{
+    return fwp_core_thread(profiler->core);
+}
+
+FwpKey fwp_profiler_site(FwpProfiler *profiler)
+{
+    return site_at(profiler, profiler->cpu->pc);
+}

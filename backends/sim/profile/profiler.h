@@ -1,0 +1,22 @@
+/* Observes a CPU and records its profile: execution, calls, tasks and interrupts. */
+#pragma once
+
+#include "sim/engine/cpu.h"
+#include "store/sink.h"
+
+typedef struct FwpProfiler FwpProfiler;
+
+/* @cpu has just been reset, and must not run again once the profiler is freed. */
+FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *program);
+void fwp_profiler_free(FwpProfiler *profiler);
+
+/* Writes what has run since the last call as one quantum, and returns its number of rows. */
+guint fwp_profiler_end_quantum(FwpProfiler *profiler);
+
+gint64 fwp_profiler_n_instructions(const FwpProfiler *profiler);
+gint64 fwp_profiler_cycles_asleep(const FwpProfiler *profiler);
+/* What is running now. */
+FwpKey fwp_profiler_thread(const FwpProfiler *profiler);
+FwpKey fwp_profiler_site(FwpProfiler *profiler);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpProfiler, fwp_profiler_free)

@@ -1,0 +1,167 @@
+#include "sim/profile/tasks.h"
+
+#include "sim/profile/task-names.h"
+
+#define MAX_TASKS 1024 /* any more are counted with the last */
+/* A stack pointer that drops by more than this at once is in another stack, not below an array. */
+#define LARGEST_FRAME 0x10000
+
+struct FwpTasks {
+    FwpCore *core;
+    const FwpProgram *program;
+    FwpTaskNames *names;
+    GPtrArray *all;
+    FwpTask *current;
+};
+
+static FwpTask *add_task(FwpTasks *tasks, FwpKey thread, const FwpContext *start)
+{
+    FwpTask *task = g_new(FwpTask, 1);
+
+    *task = (FwpTask){thread, start->pc, start->stack_pointer, start->stack_pointer};
+    g_ptr_array_add(tasks->all, task);
+    return task;
+}
+
+static void switch_to(FwpTasks *tasks, gint64 time, FwpTask *task, gboolean pre_empted)
+{
+    if (task != tasks->current)
+        fwp_core_switch_task(tasks->core, time, task->thread, pre_empted);
+    tasks->current = task;
+}
+
+FwpTasks *fwp_tasks_new(FwpSink *sink, FwpCore *core, const FwpProgram *program,
+                        const FwpContext *start)
+{
+    FwpTasks *tasks = g_new(FwpTasks, 1);
+
+    *tasks = (FwpTasks){core, program, fwp_task_names_new(sink, program),
+                        g_ptr_array_new_with_free_func(g_free)};
+    switch_to(tasks, 0, add_task(tasks, fwp_task_names_add_first(tasks->names), start), FALSE);
+    fwp_core_call(core, 0, start->pc, 0, start->stack_pointer);
+    return tasks;
+}
+
+void fwp_tasks_free(FwpTasks *tasks)
+{
+    fwp_task_names_free(tasks->names);
+    g_ptr_array_unref(tasks->all);
+    g_free(tasks);
+}
+
+FwpTask *fwp_tasks_current(const FwpTasks *tasks)
+{
+    return tasks->current;
+}
+
+static gboolean is_function_entry(const FwpTasks *tasks, guint32 address)
+{
+    const FwpBody *body = fwp_program_body_at(tasks->program, address);
+
+    return body && body->address == address;
+}
+
+static gboolean was_saved_as(const FwpTask *task, const FwpContext *context)
+{
+    return task->saved.stack_pointer == context->stack_pointer && task->saved.pc == context->pc;
+}
+
+static gboolean holds(const FwpTask *task, guint32 stack_pointer)
+{
+    return stack_pointer >= task->lowest && stack_pointer <= task->top;
+}
+
+static FwpTask *find_saved(const FwpTasks *tasks, const FwpContext *context)
+{
+    if (was_saved_as(tasks->current, context))
+        return tasks->current;
+    for (guint i = tasks->all->len; i-- > 0;)
+        if (was_saved_as(tasks->all->pdata[i], context))
+            return tasks->all->pdata[i];
+    return NULL;
+}
+
+/* One stack may be an array in another, or a later use of the same memory; the newer wins. */
+static FwpTask *find_owner(const FwpTasks *tasks, guint32 stack_pointer)
+{
+    for (guint i = tasks->all->len; i-- > 0;)
+        if (holds(tasks->all->pdata[i], stack_pointer))
+            return tasks->all->pdata[i];
+    return NULL;
+}
+
+/* The same function on the same stack is the same task, started again. */
+static FwpTask *find_or_add(FwpTasks *tasks, const FwpContext *start)
+{
+    for (guint i = 0; i < tasks->all->len; i++) {
+        FwpTask *task = tasks->all->pdata[i];
+
+        if ((task->entry == start->pc && task->top == start->stack_pointer) || i == MAX_TASKS - 1)
+            return task;
+    }
+    return add_task(tasks, fwp_task_names_add(tasks->names, start->pc), start);
+}
+
+static FwpTask *find_resumed(FwpTasks *tasks, const FwpContext *context)
+{
+    FwpTask *current = tasks->current;
+    FwpTask *owner = find_owner(tasks, context->stack_pointer);
+    gboolean is_entry = is_function_entry(tasks, context->pc);
+
+    /* A handler may change where its task goes on, as when it steps over a fault. */
+    if (current->saved.stack_pointer == context->stack_pointer &&
+        !(is_entry && current->top == context->stack_pointer))
+        return current;
+    return owner && !is_entry ? owner : find_or_add(tasks, context);
+}
+
+void fwp_tasks_resume(FwpTasks *tasks, gint64 time, FwpKey interrupt, const FwpContext *context,
+                      gboolean was_requested)
+{
+    FwpTask *saved = find_saved(tasks, context);
+    FwpTask *task = saved ? saved : find_resumed(tasks, context);
+    gboolean is_start = context->pc == task->entry && context->stack_pointer == task->top;
+
+    switch_to(tasks, time, task, !was_requested);
+    fwp_core_exit_interrupt(tasks->core, time, interrupt);
+    if (!saved)
+        fwp_core_jump(tasks->core, time, is_start ? 0 : task->saved.pc, context->pc,
+                      context->stack_pointer);
+    task->saved = (FwpContext){0};
+}
+
+static gboolean is_far_from(const FwpTask *task, guint32 stack_pointer)
+{
+    return stack_pointer > task->top || (gint64)task->lowest - stack_pointer > LARGEST_FRAME;
+}
+
+static gboolean starts_task(const FwpTasks *tasks, FwpExitKind kind, guint32 from,
+                            const FwpContext *target, const FwpTask *owner)
+{
+    const FwpProgram *program = tasks->program;
+
+    if (kind == FWP_EXIT_INDIRECT_CALL)
+        return !owner && is_far_from(tasks->current, target->stack_pointer);
+    if (kind != FWP_EXIT_JUMP || owner == tasks->current)
+        return FALSE;
+    if (is_function_entry(tasks, target->pc))
+        return TRUE;
+    return !owner && fwp_program_body_at(program, from) != fwp_program_body_at(program, target->pc);
+}
+
+gboolean fwp_tasks_follow_stack(FwpTasks *tasks, gint64 time, FwpExitKind kind, guint32 from,
+                                const FwpContext *target)
+{
+    FwpTask *owner = find_owner(tasks, target->stack_pointer);
+
+    if (starts_task(tasks, kind, from, target, owner)) {
+        switch_to(tasks, time, find_or_add(tasks, target), FALSE);
+        fwp_core_jump(tasks->core, time, 0, target->pc, target->stack_pointer);
+        return TRUE;
+    }
+    if (owner)
+        switch_to(tasks, time, owner, FALSE);
+    else if (is_far_from(tasks->current, target->stack_pointer)) /* start-up code moves its stack */
+        tasks->current->top = tasks->current->lowest = target->stack_pointer;
+    return FALSE;
+}

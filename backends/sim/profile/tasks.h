@@ -1,0 +1,32 @@
+/* Tells tasks apart by their stacks, and tells the tracker of each switch. It knows no kernel: a
+ * task is whatever is resumed with the stack pointer that it was suspended with. */
+#pragma once
+
+#include "sim/engine/observer.h"
+#include "store/tracker.h"
+
+typedef struct {
+    FwpKey thread;
+    guint32 entry;
+    guint32 top, lowest; /* the part of its stack that it has been seen to use */
+    FwpContext saved;    /* when last interrupted */
+    gboolean had_loaded_stack;
+} FwpTask;
+
+typedef struct FwpTasks FwpTasks;
+
+/* Starts the first task at time 0. */
+FwpTasks *fwp_tasks_new(FwpSink *sink, FwpCore *core, const FwpProgram *program,
+                        const FwpContext *start);
+void fwp_tasks_free(FwpTasks *tasks);
+
+FwpTask *fwp_tasks_current(const FwpTasks *tasks);
+
+/* The last @interrupt ends, and the code at @context goes on. */
+void fwp_tasks_resume(FwpTasks *tasks, gint64 time, FwpKey interrupt, const FwpContext *context,
+                      gboolean was_requested);
+
+/* The running task has loaded the stack pointer, and now leaves for @target by an exit of @kind.
+ * TRUE means that this starts a task, so that the tracker has been told of it already. */
+gboolean fwp_tasks_follow_stack(FwpTasks *tasks, gint64 time, FwpExitKind kind, guint32 from,
+                                const FwpContext *target);

@@ -1,0 +1,153 @@
+#include "sim/sim.h"
+
+#include "base/error.h"
+#include "sim/simulation.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+/* A quantum doubles each time this many rows have been written, so a recording grows with the
+ * logarithm of the run until quanta are as long as they may be. */
+#define ROWS_PER_DOUBLING 250000
+#define QUANTUM_WEIGHT 16 /* in rows, so that quanta of sleep grow too */
+#define FIRST_QUANTUM_BITS 10
+#define LAST_QUANTUM_BITS 22
+/* A fault handler that is still busy after this many cycles is only blinking or printing. */
+#define FAULT_PATIENCE 50000000
+#define LONGEST_RUN 4e18
+
+static const FwpOption cpu_option = {
+    "cpu",
+    FWP_OPTION_TEXT,
+    "NAME",
+    N_("Core"),
+    N_("The core to simulate, if not the one that the ELF was built for"),
+    .list_choices = fwp_machine_list_cores,
+};
+static const FwpOption until_option = {
+    "until",
+    FWP_OPTION_TEXT,
+    "PLACE",
+    N_("Run until"),
+    N_("Stop on reaching a function, a file:line or an address"),
+};
+static const FwpOption files_option = {
+    "files",
+    FWP_OPTION_FOLDER,
+    "DIR",
+    N_("Files"),
+    N_("The folder whose files the firmware may use by semihosting"),
+    FWP_OPTION_ADVANCED,
+};
+
+static void simulation_clear(FwpSimulation *simulation)
+{
+    g_clear_pointer(&simulation->watches, fwp_watches_free);
+    g_clear_pointer(&simulation->profiler, fwp_profiler_free);
+    g_clear_pointer(&simulation->host, fwp_semihosting_free);
+    g_clear_pointer(&simulation->machine, fwp_machine_free);
+    g_string_free(simulation->line, TRUE);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwpSimulation, simulation_clear)
+
+static gboolean stop_at(FwpSimulation *simulation, const char *place, GError **error)
+{
+    g_autoptr(GArray) addresses = fwp_program_find_place(simulation->run->program, place, error);
+
+    if (!addresses)
+        return FALSE;
+    for (guint i = 0; i < addresses->len; i++)
+        fwp_cpu_set_breakpoint(simulation->machine->cpu, g_array_index(addresses, guint64, i),
+                               TRUE);
+    return TRUE;
+}
+
+static gboolean set_up(FwpSimulation *simulation, GError **error)
+{
+    const FwpRun *run = simulation->run;
+    const char *until = fwp_options_text(run->options, "until");
+    FwpSemihostingConfig host = {fwp_options_text(run->options, "files"), &simulation->hertz,
+                                 fwp_simulation_print, simulation};
+
+    if (!fwp_options_has(run->options, "elf"))
+        return fwp_fail(error, FWP_ERROR_USAGE, _("the simulator needs firmware; give --elf FILE"));
+    simulation->machine =
+        fwp_machine_new(run->program, fwp_options_text(run->options, "cpu"), error);
+    if (!simulation->machine)
+        return FALSE;
+    simulation->host = fwp_semihosting_new(simulation->machine, &host, error);
+    if (!simulation->host || (until && !stop_at(simulation, until, error)))
+        return FALSE;
+
+    FwpCpu *cpu = simulation->machine->cpu;
+    cpu->stops_when_stuck = !fwp_options_has(run->options, "duration");
+    fwp_sink_set_fact(run->sink, "cpu", cpu->core->name);
+    fwp_simulation_choose_clock(simulation);
+    simulation->profiler = fwp_profiler_new(cpu, run->sink, run->program);
+    simulation->watches = fwp_watches_new(cpu, simulation->profiler, run->sink, run->program,
+                                          fwp_options_list(run->options, "watch"), error);
+    return simulation->watches != NULL;
+}
+
+static gint64 quantum_after(gint64 n_rows)
+{
+    return G_GINT64_CONSTANT(1) << MIN(FIRST_QUANTUM_BITS + n_rows / ROWS_PER_DOUBLING,
+                                       LAST_QUANTUM_BITS);
+}
+
+static FwpStop simulate(FwpSimulation *simulation)
+{
+    FwpCpu *cpu = simulation->machine->cpu;
+    double seconds = fwp_options_quantity(simulation->run->options, "duration", INFINITY);
+    gint64 n_rows = 0;
+
+    for (;;) {
+        gint64 end = llround(MIN(seconds * simulation->hertz, LONGEST_RUN));
+        gint64 quantum_end = cpu->time + quantum_after(n_rows);
+
+        if (cpu->time >= end)
+            return FWP_STOP_TIME;
+
+        /* The last two quanta are exact, so that neither runs past the end. */
+        gboolean is_near_end = end - quantum_end < quantum_after(0);
+        FwpStop stop = fwp_cpu_run(cpu, MIN(quantum_end, end),
+                                   is_near_end ? FWP_UNTIL_EXACTLY : FWP_UNTIL_ABOUT);
+
+        n_rows += QUANTUM_WEIGHT + fwp_profiler_end_quantum(simulation->profiler);
+        fwp_watches_flush(simulation->watches, FALSE);
+        fwp_simulation_follow_clock(simulation);
+        if (stop > FWP_STOP_REQUESTED)
+            return stop;
+        if (cpu->fault.is_active && cpu->time - cpu->fault.time > FAULT_PATIENCE)
+            return FWP_STOP_FAULT;
+        if (!fwp_run_advance(simulation->run, cpu->time,
+                             isinf(seconds) ? -1 : MIN((double)cpu->time / end, 1)))
+            return FWP_STOP_REQUESTED;
+    }
+}
+
+static gboolean run_simulator(FwpRun *run, GError **error)
+{
+    g_auto(FwpSimulation) simulation = {.run = run, .line = g_string_new(NULL)};
+
+    if (!set_up(&simulation, error))
+        return FALSE;
+
+    FwpStop stop = simulate(&simulation);
+
+    fwp_watches_flush(simulation.watches, TRUE);
+    if (simulation.line->len > 0)
+        fwp_simulation_end_line(&simulation);
+    fwp_sink_advance(run->sink, simulation.machine->cpu->time);
+    return fwp_simulation_conclude(&simulation, stop, error);
+}
+
+const FwpBackend fwp_sim_backend = {
+    .id = "sim",
+    .title = N_("Simulator"),
+    .summary = N_("Run the firmware on a simulated Cortex-M core, and count every instruction"),
+    .options = (const FwpOption *const[]){&fwp_option_duration, &fwp_option_watch, &cpu_option,
+                                          &until_option, &files_option, NULL},
+    .run = run_simulator,
+};

@@ -1,0 +1,33 @@
+/* One run of the simulator backend, shared by the files that make it up. */
+#pragma once
+
+#include "backend.h"
+#include "sim/host/semihosting.h"
+#include "sim/profile/watches.h"
+
+typedef struct {
+    FwpRun *run;
+    FwpSimMachine *machine;
+    FwpSemihosting *host;
+    FwpProfiler *profiler;
+    FwpWatches *watches;
+
+    double hertz;
+    const guint8 *clock_variable; /* in the machine's memory, or NULL */
+    guint32 firmware_hertz;
+
+    FwpSinkTrack *console; /* once something is printed */
+    GString *line;         /* printed so far */
+} FwpSimulation;
+
+/* clock.c */
+void fwp_simulation_choose_clock(FwpSimulation *simulation);
+void fwp_simulation_follow_clock(FwpSimulation *simulation);
+
+/* console.c */
+void fwp_simulation_print(gpointer data, const char *bytes, gsize size);
+void fwp_simulation_end_line(FwpSimulation *simulation);
+
+/* ending.c: records how the run ended, and fails if the firmware did. FWP_STOP_REQUESTED means
+ * that the user stopped it. */
+gboolean fwp_simulation_conclude(FwpSimulation *simulation, FwpStop stop, GError **error);
