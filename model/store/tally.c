@@ -1,6 +1,7 @@
 #include "store/tally.h"
 
 #define FIRST_SLOT_BITS 3
+#define CACHED_TOTALS 8192
 
 static const FwpField total_fields[] = {
     {FWP_FIELD(FwpTotal, key)},     {FWP_FIELD(FwpTotal, count)}, {FWP_FIELD(FwpTotal, measured)},
@@ -22,10 +23,15 @@ void fwp_tally_clear(FwpTally *tally)
     g_clear_pointer(&tally->slots, g_free);
 }
 
+static inline guint32 first_slot(const FwpTally *tally, FwpKey key)
+{
+    return key * 0x9e3779b1U >> (32 - tally->slot_bits);
+}
+
 static inline guint32 *find_slot(const FwpTally *tally, FwpKey key)
 {
     guint32 mask = (1U << tally->slot_bits) - 1;
-    guint32 slot = key * 0x9e3779b1U >> (32 - tally->slot_bits);
+    guint32 slot = first_slot(tally, key);
 
     while (tally->slots[slot] &&
            g_array_index(tally->totals, FwpTotal, tally->slots[slot] - 1).key != key)
@@ -105,9 +111,26 @@ static inline void add_started(FwpTally *tally, const FwpRow *row, gboolean is_w
     }
 }
 
+/* A large tally misses the cache twice for each row. These loops let the misses overlap. */
+G_ALWAYS_INLINE static inline void prefetch_totals(const FwpTally *tally, const FwpRow *rows,
+                                                   guint n_rows)
+{
+    for (guint i = 0; i < n_rows; i++)
+        __builtin_prefetch(&tally->slots[first_slot(tally, rows[i].key)]);
+    for (guint i = 0; i < n_rows; i++) {
+        guint32 found = MAX(tally->slots[first_slot(tally, rows[i].key)], 1);
+        const FwpTotal *total = &g_array_index(tally->totals, FwpTotal, found - 1);
+
+        __builtin_prefetch(&total->key);
+        __builtin_prefetch(&total->longest);
+    }
+}
+
 void fwp_tally_add_rows(FwpTally *tally, const FwpRow *rows, guint n_rows, FwpRange range,
                         gboolean *cut)
 {
+    if (tally->totals->len > CACHED_TOTALS)
+        prefetch_totals(tally, rows, n_rows);
     for (const FwpRow *row = rows; row < rows + n_rows && row->time < range.to; row++) {
         gint64 end = row->time + row->span;
         gboolean starts_inside = row->time >= range.from;
