@@ -62,17 +62,20 @@ static const guint64 *bounds_at(const GArray *ranges, gsize element_size, guint 
 guint fwp_ranges_search(const GArray *ranges, guint64 address)
 {
     gsize element_size = g_array_get_element_size((GArray *)ranges);
-    guint low = 0, high = ranges->len;
+    guint low = 0, count = ranges->len;
 
-    while (low < high) {
-        guint middle = low + (high - low) / 2;
+    if (count == 0)
+        return 0;
+    /* Sampled addresses are unpredictable, so this has no branch, and fetches both ways ahead. */
+    while (count > 1) {
+        guint half = count / 2;
 
-        if (bounds_at(ranges, element_size, middle)[1] > address)
-            high = middle;
-        else
-            low = middle + 1;
+        __builtin_prefetch(bounds_at(ranges, element_size, low + half / 2));
+        __builtin_prefetch(bounds_at(ranges, element_size, low + half + half / 2));
+        low += half * (bounds_at(ranges, element_size, low + half - 1)[1] <= address);
+        count -= half;
     }
-    return low;
+    return low + (bounds_at(ranges, element_size, low)[1] <= address);
 }
 
 gconstpointer fwp_ranges_find(const GArray *ranges, guint64 address)

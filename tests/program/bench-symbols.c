@@ -6,7 +6,6 @@
 #include <time.h>
 
 #define N_ADDRESSES 100000
-#define N_RUNS 5
 
 static double cpu_seconds(void)
 {
@@ -81,7 +80,7 @@ static guint resolve(const GArray *addresses)
     return n_frames;
 }
 
-static void compare(guint n_units, guint n_functions)
+static void compare(guint n_units, guint n_functions, guint n_runs)
 {
     g_autofree char *command =
         g_strdup_printf("arm-none-eabi-addr2line -f -i -e '%s' < '%s'", scratch_path("large.elf"),
@@ -91,7 +90,7 @@ static void compare(guint n_units, guint n_functions)
     g_print("%u functions in %u units\n", n_units * n_functions, n_units);
     build_large_firmware(n_units, n_functions);
     g_autoptr(GArray) addresses = pick_addresses();
-    for (guint run = 0; run < N_RUNS; run++) {
+    for (guint run = 0; run < n_runs; run++) {
         g_autoptr(Outcome) outcome = run_program("sh", "-c", command);
         double start = cpu_seconds();
         guint n_frames = resolve(addresses), n_lines = 0;
@@ -110,7 +109,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     g_random_set_seed(1);
-    compare(50, 100);
-    compare(500, 200);
+    compare(50, 100, 5);
+    compare(500, 200, 1);
     return 0;
 }
