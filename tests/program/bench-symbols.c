@@ -12,7 +12,7 @@ static double cpu_seconds(void)
     return (double)clock() / CLOCKS_PER_SEC;
 }
 
-/* One unit is compiled, and linked many times under other names. */
+/* One unit is compiled, and linked many times under other names of the same length. */
 static void build_large_firmware(guint n_units, guint n_functions)
 {
     g_autoptr(GString) text =
@@ -28,12 +28,13 @@ static void build_large_firmware(guint n_units, guint n_functions)
                                "        total += mix(values[i], total);\n"
                                "    return limit(total, %u); }\n",
                                i, i, i * 3);
-    write_file("unit.c", text->str);
-    run_shell(GCC "-g -O2 -S unit.c; rm -f unit-*.o; for i in $(seq %u); do "
-                  "sed \"s/UNIT/unit$i/g; s/unit[.]c/unit$i.c/\" unit.s | arm-none-eabi-as -o "
-                  "unit-$i.o; done;" GCC AT_FLASH
-                  "-Wl,--defsym=sink=0x20000000 unit-*.o -o large.elf",
-              n_units);
+    write_file("UNIT.c", text->str);
+    run_shell(
+        GCC
+        "-g -O2 -c UNIT.c; rm -f unit-*.o;"
+        "for i in $(seq -f %%03g %u); do LC_ALL=C sed s/UNIT/u$i/g UNIT.o > unit-$i.o; done;" GCC
+            AT_FLASH "-Wl,--defsym=sink=0x20000000 unit-*.o -o large.elf",
+        n_units);
 }
 
 static GArray *pick_addresses(void)
