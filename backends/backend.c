@@ -1,6 +1,7 @@
 #include "backend.h"
 
 #include "base/error.h"
+#include "program/device.h"
 
 #include <glib/gi18n.h>
 
@@ -27,6 +28,14 @@ static const FwpOption clock_option = {
     N_("Clock"),
     N_("The clock that cycles or timestamps count, such as 48MHz"),
 };
+static const FwpOption svd_option = {
+    "svd",
+    FWP_OPTION_FILE,
+    "FILE",
+    N_("SVD file"),
+    N_("The chip's CMSIS-SVD file, which names its interrupts and registers"),
+    FWP_OPTION_ADVANCED,
+};
 static const FwpOption source_map_option = {
     "source-map",
     FWP_OPTION_TEXT,
@@ -37,7 +46,7 @@ static const FwpOption source_map_option = {
 };
 
 const FwpOption *const fwp_program_options[] = {
-    &elf_option, &symbols_option, &clock_option, &source_map_option, NULL,
+    &elf_option, &symbols_option, &clock_option, &svd_option, &source_map_option, NULL,
 };
 
 const FwpOption fwp_option_duration = {
@@ -76,7 +85,14 @@ FwpProgram *fwp_options_load_program(const FwpOptions *options, GError **error)
     if (!read_images(fwp_options_list(options, elf_option.name), FWP_IMAGE_ELF, images, error) ||
         !read_images(fwp_options_list(options, symbols_option.name), FWP_IMAGE_MAP, images, error))
         return NULL;
-    return fwp_program_new(images, error);
+
+    const char *svd = fwp_options_text(options, svd_option.name);
+    g_autoptr(FwpDevice) device = svd ? fwp_device_read(svd, error) : NULL;
+    FwpProgram *program = device || !svd ? fwp_program_new(images, error) : NULL;
+
+    if (program && device)
+        fwp_program_set_device(program, g_steal_pointer(&device));
+    return program;
 }
 
 GPtrArray *fwp_backend_options(const FwpBackend *backend)

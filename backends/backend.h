@@ -33,12 +33,12 @@ typedef struct {
 extern const FwpBackend *const fwp_backends[];
 const FwpBackend *fwp_backend_find(const char *id, GError **error);
 
-/* --elf, --symbols, --clock and --source-map, which every backend takes; ends with NULL. */
+/* --elf, --symbols, --clock, --svd and --source-map, which every backend takes; ends with NULL. */
 extern const FwpOption *const fwp_program_options[];
 /* For the backends that record to list. */
 extern const FwpOption fwp_option_duration, fwp_option_watch;
 
-/* Reads the files of --elf and --symbols. */
+/* Reads the files of --elf, --symbols and --svd. */
 FwpProgram *fwp_options_load_program(const FwpOptions *options, GError **error);
 
 /* Every option that @backend takes. The caller frees the array. */

@@ -2,6 +2,8 @@
  * pointer, then each exception's handler with bit 0 set, or 0 where there is none. */
 #include "exception-names.h"
 
+#include "program/device.h"
+
 #include <elf.h>
 
 #define TABLE_ALIGNMENT 128
@@ -102,7 +104,7 @@ gboolean fwp_find_vector_table(const FwpProgram *program, FwpVectorTable *table)
     return TRUE;
 }
 
-static char *architectural_name(guint number)
+static char *architectural_name(const FwpProgram *program, guint number)
 {
     static const char *const names[FIRST_INTERRUPT] = {
         [1] = "Reset",         [2] = "NMI",        [3] = "HardFault",   [4] = "MemManage",
@@ -110,8 +112,12 @@ static char *architectural_name(guint number)
         [12] = "DebugMonitor", [14] = "PendSV",    [15] = "SysTick",
     };
 
-    if (number >= FIRST_INTERRUPT)
-        return g_strdup_printf("IRQ%u", number - FIRST_INTERRUPT);
+    if (number >= FIRST_INTERRUPT) {
+        guint interrupt = number - FIRST_INTERRUPT;
+        const char *name = fwp_device_interrupt_name(fwp_program_device(program), interrupt);
+
+        return name ? g_strdup(name) : g_strdup_printf("IRQ%u", interrupt);
+    }
     return names[number] ? g_strdup(names[number]) : g_strdup_printf("Exception%u", number);
 }
 
@@ -132,7 +138,7 @@ char *fwp_exception_name_by_handler(const FwpProgram *program, guint number, gui
     const FwpBody *body = fwp_program_body_at(program, handler & ~1U);
 
     if (!body || body->address != (handler & ~1U) || serves_another(program, number, handler))
-        return architectural_name(number);
+        return architectural_name(program, number);
     return g_strdup(body->function->name);
 }
 
@@ -144,6 +150,6 @@ char *fwp_exception_name(const FwpProgram *program, guint number)
     if (fwp_find_vector_table(program, &table) && number < table.n_entries)
         handler = entry_at(program, table.address, number);
     if (!is_handler(program, handler))
-        return architectural_name(number);
+        return architectural_name(program, number);
     return fwp_exception_name_by_handler(program, number, handler);
 }

@@ -12,8 +12,8 @@ typedef struct {
 /* Finds the table by its content, so that it needs no symbol and may follow a boot stage. */
 gboolean fwp_find_vector_table(const FwpProgram *program, FwpVectorTable *table);
 
-/* The name of exception @number's handler, or "SysTick", "IRQ5" and so on where the handler is
- * shared or unnamed. The caller frees it. */
+/* The name of exception @number's handler, or, where the handler is shared or unnamed, the SVD
+ * file's name, "SysTick", "IRQ5" and so on. The caller frees it. */
 char *fwp_exception_name(const FwpProgram *program, guint number);
 /* The same when the @handler is known, as it may have been installed at run time. */
 char *fwp_exception_name_by_handler(const FwpProgram *program, guint number, guint32 handler);

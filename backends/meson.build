@@ -13,6 +13,7 @@ backends_sources = files(
 
 subdir('decode')
 subdir('file')
+subdir('rtos')
 subdir('sim')
 
 backends_lib = static_library('fwprof-backends', backends_sources,

@@ -37,6 +37,22 @@ char *fwp_text_decode(GBytes *bytes, GError **error)
     return g_steal_pointer(&text);
 }
 
+char *fwp_text_read(const char *path, GError **error)
+{
+    char *contents;
+    gsize size;
+
+    if (!g_file_get_contents(path, &contents, &size, error))
+        return NULL;
+
+    g_autoptr(GBytes) bytes = g_bytes_new_take(contents, size);
+    char *text = fwp_text_decode(bytes, error);
+
+    if (!text)
+        g_prefix_error(error, "%s: ", path);
+    return text;
+}
+
 char *fwp_text_printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

@@ -7,5 +7,8 @@
  * binary data. The caller frees the text and adds the file's name to the error. */
 char *fwp_text_decode(GBytes *bytes, GError **error);
 
+/* The same for the file at @path, whose name the error has. */
+char *fwp_text_read(const char *path, GError **error);
+
 /* Valid UTF-8 with control characters spelled out, so that it cannot steer a terminal. */
 char *fwp_text_printable(const char *text);

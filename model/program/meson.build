@@ -1,10 +1,12 @@
 model_private_deps += [
   dependency('libelf'),
   dependency('libdw'),
+  dependency('libxml-2.0', include_type: 'system'),
   dependency('capstone', include_type: 'system'),
   cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
 ]
 model_sources += files(
+  'device.c',
   'die.c',
   'elf-file.c',
   'image.c',
@@ -28,7 +30,9 @@ model_sources += files(
   'ranges.c',
   'source-check.c',
   'sources.c',
+  'svd.c',
   'type-reader.c',
   'types.c',
+  'unwind.c',
   'variables.c',
 )

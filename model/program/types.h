@@ -55,6 +55,9 @@ const FwpObject *fwp_program_objects(const FwpProgram *program, guint *n_objects
 gboolean fwp_program_find_object(const FwpProgram *program, const char *expression,
                                  FwpObject *object, GError **error);
 
+/* Fails unless @object is one number. The caller frees the result. */
+FwpVariable *fwp_object_to_variable(const FwpObject *object, const char *name, GError **error);
+
 /* By a typedef's name or a tag, with no "struct". These give NULL for none. */
 const FwpType *fwp_program_find_type(const FwpProgram *program, const char *name);
 const FwpMember *fwp_type_find_member(const FwpType *type, const char *name);

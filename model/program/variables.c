@@ -1,6 +1,7 @@
 #include "program/variables.h"
 
 #include "base/error.h"
+#include "program/device.h"
 #include "program/types.h"
 
 #include <glib/gi18n.h>
@@ -35,26 +36,45 @@ static void place_bits(FwpVariable *variable, const FwpObject *object)
     variable->bit_offset = object->is_big_endian ? variable->size * 8 - end : object->first_bit;
 }
 
-FwpVariable *fwp_program_find_variable(const FwpProgram *program, const char *expression,
-                                       GError **error)
+FwpVariable *fwp_object_to_variable(const FwpObject *object, const char *name, GError **error)
 {
-    FwpObject object;
-
-    if (!fwp_program_find_object(program, expression, &object, error) ||
-        !check_is_number(&object, expression, error))
+    if (!check_is_number(object, name, error))
         return NULL;
     FwpVariable *variable = g_new(FwpVariable, 1);
     *variable = (FwpVariable){
-        .name = g_strstrip(g_strdup(expression)),
-        .address = object.address,
-        .size = object.type->size,
-        .encoding = object.type->encoding,
-        .is_big_endian = object.is_big_endian,
-        .labels = object.type->labels ? g_variant_ref(object.type->labels) : NULL,
+        .name = g_strstrip(g_strdup(name)),
+        .address = object->address,
+        .size = object->type->size,
+        .encoding = object->type->encoding,
+        .is_big_endian = object->is_big_endian,
+        .labels = object->type->labels ? g_variant_ref(object->type->labels) : NULL,
     };
-    if (object.bit_size)
-        place_bits(variable, &object);
+    if (object->bit_size)
+        place_bits(variable, object);
     return variable;
+}
+
+FwpVariable *fwp_program_find_variable(const FwpProgram *program, const char *expression,
+                                       GError **error)
+{
+    const FwpDevice *device = fwp_program_device(program);
+    g_autofree char *text = g_strstrip(g_strdup(expression));
+    gboolean may_be_register = fwp_device_has_peripheral(device, text);
+    FwpObject object;
+
+    if (fwp_program_find_object(program, expression, &object, may_be_register ? NULL : error))
+        return fwp_object_to_variable(&object, expression, error);
+    return may_be_register ? fwp_device_find_variable(device, text, error) : NULL;
+}
+
+FwpVariable *fwp_program_find_polled_variable(const FwpProgram *program, const char *expression,
+                                              GError **error)
+{
+    g_autoptr(FwpVariable) variable = fwp_program_find_variable(program, expression, error);
+
+    if (!variable || !fwp_device_check_polling(fwp_program_device(program), variable, error))
+        return NULL;
+    return g_steal_pointer(&variable);
 }
 
 void fwp_variable_free(FwpVariable *variable)

@@ -21,10 +21,14 @@ typedef struct {
 } FwpVariable;
 
 /* Finds "rpm", "motor.pid.gain", "buffer[3]" or "Queue<int>::depth"; a static as "pid.c:count" or
- * "pid_step::count"; and any memory as "0x20000010:u16". With no DWARF a symbol is unsigned and of
- * its own size. The caller frees the result. */
+ * "pid_step::count"; a register of its device as "TIM2.CNT" or "TIM2.CR1.DIR"; and any memory as
+ * "0x20000010:u16". With no DWARF a symbol is unsigned and of its own size. The caller frees the
+ * result. */
 FwpVariable *fwp_program_find_variable(const FwpProgram *program, const char *expression,
                                        GError **error);
+/* The same for a probe, which refuses a register that a read would disturb. */
+FwpVariable *fwp_program_find_polled_variable(const FwpProgram *program, const char *expression,
+                                              GError **error);
 void fwp_variable_free(FwpVariable *variable);
 
 /* The reading in the @variable->size bytes at @bytes: sign-extended, or the bits of a double. */
