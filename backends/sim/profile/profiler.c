@@ -14,7 +14,7 @@ struct FwpProfiler {
     FwpTracker *tracker;
     FwpCore *core;
     FwpExecution *execution;
-    FwpTasks *tasks;
+    FwpSimTasks *tasks;
     GHashTable *interrupts; /* number → thread */
 
     FwpKey frame;
@@ -73,11 +73,11 @@ static void begin(gpointer data, const FwpBlock *next)
 G_GNUC_NO_INLINE static gboolean starts_task(FwpProfiler *profiler, FwpExitKind kind, guint32 from)
 {
     FwpCpu *cpu = profiler->cpu;
-    gboolean has_started = fwp_tasks_follow_stack(profiler->tasks, cpu->time, kind, from,
-                                                  &(FwpContext){cpu->pc, *profiler->stack_pointer});
+    gboolean has_started = fwp_sim_tasks_follow_stack(
+        profiler->tasks, cpu->time, kind, from, &(FwpContext){cpu->pc, *profiler->stack_pointer});
 
     cpu->registers[FWP_STACK_LOADED] = 0;
-    profiler->task = fwp_tasks_current(profiler->tasks);
+    profiler->task = fwp_sim_tasks_current(profiler->tasks);
     profiler->frame = fwp_core_frame(profiler->core);
     return has_started;
 }
@@ -184,8 +184,9 @@ static void leave_exception(gpointer data, guint number, const FwpContext *resum
     FwpKey thread = interrupt_thread(profiler, number);
 
     if (resumed) {
-        fwp_tasks_resume(profiler->tasks, cpu->time, thread, resumed, profiler->switch_requested);
-        profiler->task = fwp_tasks_current(profiler->tasks);
+        fwp_sim_tasks_resume(profiler->tasks, cpu->time, thread, resumed,
+                             profiler->switch_requested);
+        profiler->task = fwp_sim_tasks_current(profiler->tasks);
         profiler->switch_requested = FALSE;
         cpu->registers[FWP_STACK_LOADED] = profiler->task->had_loaded_stack;
     } else {
@@ -219,10 +220,10 @@ FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *prog
         fwp_tracker_new(sink, &(FwpTrackerConfig){program, FWP_UNIT_MODELLED_CYCLES, CALL_BUDGET});
     profiler->core = fwp_tracker_core(profiler->tracker, 0);
     profiler->execution = fwp_execution_new(sink, program);
-    profiler->tasks = fwp_tasks_new(sink, profiler->core, program,
-                                    &(FwpContext){cpu->pc, *profiler->stack_pointer});
+    profiler->tasks = fwp_sim_tasks_new(sink, profiler->core, program,
+                                        &(FwpContext){cpu->pc, *profiler->stack_pointer});
     profiler->interrupts = g_hash_table_new(NULL, NULL);
-    profiler->task = fwp_tasks_current(profiler->tasks);
+    profiler->task = fwp_sim_tasks_current(profiler->tasks);
     profiler->frame = fwp_core_frame(profiler->core);
     cpu->observer = &observer;
     cpu->observer_data = profiler;
@@ -232,7 +233,7 @@ FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *prog
 void fwp_profiler_free(FwpProfiler *profiler)
 {
     fwp_execution_free(profiler->execution);
-    fwp_tasks_free(profiler->tasks);
+    fwp_sim_tasks_free(profiler->tasks);
     g_hash_table_unref(profiler->interrupts);
     g_free(profiler);
 }

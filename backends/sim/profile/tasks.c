@@ -6,7 +6,7 @@
 /* A stack pointer that drops by more than this at once is in another stack, not below an array. */
 #define LARGEST_FRAME 0x10000
 
-struct FwpTasks {
+struct FwpSimTasks {
     FwpCore *core;
     const FwpProgram *program;
     FwpTaskNames *names;
@@ -14,7 +14,7 @@ struct FwpTasks {
     FwpTask *current;
 };
 
-static FwpTask *add_task(FwpTasks *tasks, FwpKey thread, const FwpContext *start)
+static FwpTask *add_task(FwpSimTasks *tasks, FwpKey thread, const FwpContext *start)
 {
     FwpTask *task = g_new(FwpTask, 1);
 
@@ -23,38 +23,38 @@ static FwpTask *add_task(FwpTasks *tasks, FwpKey thread, const FwpContext *start
     return task;
 }
 
-static void switch_to(FwpTasks *tasks, gint64 time, FwpTask *task, gboolean pre_empted)
+static void switch_to(FwpSimTasks *tasks, gint64 time, FwpTask *task, gboolean pre_empted)
 {
     if (task != tasks->current)
         fwp_core_switch_task(tasks->core, time, task->thread, pre_empted);
     tasks->current = task;
 }
 
-FwpTasks *fwp_tasks_new(FwpSink *sink, FwpCore *core, const FwpProgram *program,
-                        const FwpContext *start)
+FwpSimTasks *fwp_sim_tasks_new(FwpSink *sink, FwpCore *core, const FwpProgram *program,
+                               const FwpContext *start)
 {
-    FwpTasks *tasks = g_new(FwpTasks, 1);
+    FwpSimTasks *tasks = g_new(FwpSimTasks, 1);
 
-    *tasks = (FwpTasks){core, program, fwp_task_names_new(sink, program),
-                        g_ptr_array_new_with_free_func(g_free)};
+    *tasks = (FwpSimTasks){core, program, fwp_task_names_new(sink, program),
+                           g_ptr_array_new_with_free_func(g_free)};
     switch_to(tasks, 0, add_task(tasks, fwp_task_names_add_first(tasks->names), start), FALSE);
     fwp_core_call(core, 0, start->pc, 0, start->stack_pointer);
     return tasks;
 }
 
-void fwp_tasks_free(FwpTasks *tasks)
+void fwp_sim_tasks_free(FwpSimTasks *tasks)
 {
     fwp_task_names_free(tasks->names);
     g_ptr_array_unref(tasks->all);
     g_free(tasks);
 }
 
-FwpTask *fwp_tasks_current(const FwpTasks *tasks)
+FwpTask *fwp_sim_tasks_current(const FwpSimTasks *tasks)
 {
     return tasks->current;
 }
 
-static gboolean is_function_entry(const FwpTasks *tasks, guint32 address)
+static gboolean is_function_entry(const FwpSimTasks *tasks, guint32 address)
 {
     const FwpBody *body = fwp_program_body_at(tasks->program, address);
 
@@ -71,7 +71,7 @@ static gboolean holds(const FwpTask *task, guint32 stack_pointer)
     return stack_pointer >= task->lowest && stack_pointer <= task->top;
 }
 
-static FwpTask *find_saved(const FwpTasks *tasks, const FwpContext *context)
+static FwpTask *find_saved(const FwpSimTasks *tasks, const FwpContext *context)
 {
     if (was_saved_as(tasks->current, context))
         return tasks->current;
@@ -82,7 +82,7 @@ static FwpTask *find_saved(const FwpTasks *tasks, const FwpContext *context)
 }
 
 /* One stack may be an array in another, or a later use of the same memory; the newer wins. */
-static FwpTask *find_owner(const FwpTasks *tasks, guint32 stack_pointer)
+static FwpTask *find_owner(const FwpSimTasks *tasks, guint32 stack_pointer)
 {
     for (guint i = tasks->all->len; i-- > 0;)
         if (holds(tasks->all->pdata[i], stack_pointer))
@@ -91,7 +91,7 @@ static FwpTask *find_owner(const FwpTasks *tasks, guint32 stack_pointer)
 }
 
 /* The same function on the same stack is the same task, started again. */
-static FwpTask *find_or_add(FwpTasks *tasks, const FwpContext *start)
+static FwpTask *find_or_add(FwpSimTasks *tasks, const FwpContext *start)
 {
     for (guint i = 0; i < tasks->all->len; i++) {
         FwpTask *task = tasks->all->pdata[i];
@@ -102,7 +102,7 @@ static FwpTask *find_or_add(FwpTasks *tasks, const FwpContext *start)
     return add_task(tasks, fwp_task_names_add(tasks->names, start->pc), start);
 }
 
-static FwpTask *find_resumed(FwpTasks *tasks, const FwpContext *context)
+static FwpTask *find_resumed(FwpSimTasks *tasks, const FwpContext *context)
 {
     FwpTask *current = tasks->current;
     FwpTask *owner = find_owner(tasks, context->stack_pointer);
@@ -115,8 +115,8 @@ static FwpTask *find_resumed(FwpTasks *tasks, const FwpContext *context)
     return owner && !is_entry ? owner : find_or_add(tasks, context);
 }
 
-void fwp_tasks_resume(FwpTasks *tasks, gint64 time, FwpKey interrupt, const FwpContext *context,
-                      gboolean was_requested)
+void fwp_sim_tasks_resume(FwpSimTasks *tasks, gint64 time, FwpKey interrupt,
+                          const FwpContext *context, gboolean was_requested)
 {
     FwpTask *saved = find_saved(tasks, context);
     FwpTask *task = saved ? saved : find_resumed(tasks, context);
@@ -135,7 +135,7 @@ static gboolean is_far_from(const FwpTask *task, guint32 stack_pointer)
     return stack_pointer > task->top || (gint64)task->lowest - stack_pointer > LARGEST_FRAME;
 }
 
-static gboolean starts_task(const FwpTasks *tasks, FwpExitKind kind, guint32 from,
+static gboolean starts_task(const FwpSimTasks *tasks, FwpExitKind kind, guint32 from,
                             const FwpContext *target, const FwpTask *owner)
 {
     const FwpProgram *program = tasks->program;
@@ -149,8 +149,8 @@ static gboolean starts_task(const FwpTasks *tasks, FwpExitKind kind, guint32 fro
     return !owner && fwp_program_body_at(program, from) != fwp_program_body_at(program, target->pc);
 }
 
-gboolean fwp_tasks_follow_stack(FwpTasks *tasks, gint64 time, FwpExitKind kind, guint32 from,
-                                const FwpContext *target)
+gboolean fwp_sim_tasks_follow_stack(FwpSimTasks *tasks, gint64 time, FwpExitKind kind, guint32 from,
+                                    const FwpContext *target)
 {
     FwpTask *owner = find_owner(tasks, target->stack_pointer);
 

@@ -13,20 +13,20 @@ typedef struct {
     gboolean had_loaded_stack;
 } FwpTask;
 
-typedef struct FwpTasks FwpTasks;
+typedef struct FwpSimTasks FwpSimTasks;
 
 /* Starts the first task at time 0. */
-FwpTasks *fwp_tasks_new(FwpSink *sink, FwpCore *core, const FwpProgram *program,
-                        const FwpContext *start);
-void fwp_tasks_free(FwpTasks *tasks);
+FwpSimTasks *fwp_sim_tasks_new(FwpSink *sink, FwpCore *core, const FwpProgram *program,
+                               const FwpContext *start);
+void fwp_sim_tasks_free(FwpSimTasks *tasks);
 
-FwpTask *fwp_tasks_current(const FwpTasks *tasks);
+FwpTask *fwp_sim_tasks_current(const FwpSimTasks *tasks);
 
 /* The last @interrupt ends, and the code at @context goes on. */
-void fwp_tasks_resume(FwpTasks *tasks, gint64 time, FwpKey interrupt, const FwpContext *context,
-                      gboolean was_requested);
+void fwp_sim_tasks_resume(FwpSimTasks *tasks, gint64 time, FwpKey interrupt,
+                          const FwpContext *context, gboolean was_requested);
 
 /* The running task has loaded the stack pointer, and now leaves for @target by an exit of @kind.
  * TRUE means that this starts a task, so that the tracker has been told of it already. */
-gboolean fwp_tasks_follow_stack(FwpTasks *tasks, gint64 time, FwpExitKind kind, guint32 from,
-                                const FwpContext *target);
+gboolean fwp_sim_tasks_follow_stack(FwpSimTasks *tasks, gint64 time, FwpExitKind kind, guint32 from,
+                                    const FwpContext *target);
