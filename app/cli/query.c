@@ -50,6 +50,10 @@ static gboolean open_input(FwpQuery *query, GError **error)
     query->snapshot = fwp_recording_read(recording, error);
     if (!query->snapshot || fwp_snapshot_is_finished(query->snapshot))
         return query->snapshot != NULL;
+    if (!fwp_snapshot_n_tracks(query->snapshot))
+        return fwp_fail(error, FWP_ERROR_FAILED,
+                        _("%s is cut short before its first data; copy or record it again"),
+                        query->input);
     fwp_terminal_say(_("warning: %s is cut short or still being recorded; this is what it holds"),
                      query->input);
     return TRUE;
