@@ -209,7 +209,7 @@ static void read_symbol(SymbolReader *reader, const GElf_Sym *entry, const char 
 
 static void read_symbols(SymbolReader *reader)
 {
-    GElf_Shdr header;
+    GElf_Shdr header = {0};
     Elf_Scn *table = find_section_of_type(reader->file, SHT_SYMTAB, &header);
     GElf_Sym entry;
 

@@ -29,13 +29,13 @@ struct FwpType {
     FwpTypeKind kind;
     const char *name; /* as in the source, for showing */
     guint64 size;
-    FwpEncoding encoding;  /* of a number */
+    FwpEncoding encoding; /* of a number */
+    guint n_members;
     GVariant *labels;      /* a{xs}: an enum's names by value, or NULL */
     const FwpType *target; /* what a pointer points to, or an array's element */
     guint64 length;        /* of an array; 0 if it is not fixed */
     /* Those of base classes and of anonymous members are listed as the record's own. */
     const FwpMember *members;
-    guint n_members;
 };
 
 /* A variable with a fixed address, or a part of one. */
