@@ -37,6 +37,7 @@ typedef enum {
     FWP_SITE_ASLEEP,
     FWP_SITE_HALTED,
     FWP_SITE_UNKNOWN,
+    FWP_SITE_FRAME, /* somewhere in its frame: an event trace tells no more */
 } FwpSiteKind;
 
 /* Where time went. A row's value is shared among the site's instructions in proportion to their

@@ -18,6 +18,7 @@ model_sources += files(
   'track.c',
   'tracker.c',
   'tracker-calls.c',
+  'tracker-events.c',
   'tracker-gather.c',
   'writer.c',
 )

@@ -24,7 +24,18 @@ typedef enum {
     FWP_TRACK_VARIABLE,    /* variable              site, 0  1           a reading          */
     FWP_TRACK_LOG,         /* channel               string   1           a thread, or 0     */
     FWP_TRACK_LOSS,        /* core                  string   items lost  0                  */
+    FWP_TRACK_STATES,      /* core                  thread   1           an FwpTaskState    */
 } FwpTrackKind;
+
+/* What a task is while it does not run. */
+typedef enum {
+    FWP_TASK_READY,
+    FWP_TASK_BLOCKED,
+    FWP_TASK_ENDED,
+} FwpTaskState;
+
+/* The name of an execution track whose sites are whole frames, and so count no instructions. */
+#define FWP_EXECUTION_BY_FRAME "frames"
 
 typedef enum {
     FWP_QUALITY_EXACT,

@@ -105,6 +105,17 @@ static FwpKey parent_frame(const FwpStack *stack)
     return n_above ? stack->calls[n_above - 1].frame : stack->root;
 }
 
+static FwpKey intern_frame(FwpTracker *tracker, const FwpStack *stack, FwpFrame frame)
+{
+    if (tracker->newest_frame >= MAX_FRAMES)
+        frame = (FwpFrame){stack->root, stack->thread, frame.name, frame.address, 0};
+
+    FwpKey key = fwp_sink_frame(tracker->sink, &frame);
+
+    tracker->newest_frame = MAX(tracker->newest_frame, key);
+    return key;
+}
+
 G_GNUC_NO_INLINE static void resolve(FwpTracker *tracker, const FwpStack *stack,
                                      FwpCallCache *entry)
 {
@@ -130,10 +141,7 @@ G_GNUC_NO_INLINE static void resolve(FwpTracker *tracker, const FwpStack *stack,
     /* With call sites, a function that calls itself twice would double its frames at each depth. */
     if (is_on_stack(stack, entry->function))
         frame.call_site = 0;
-    if (tracker->newest_frame >= MAX_FRAMES)
-        frame = (FwpFrame){stack->root, stack->thread, 0, entry->target, 0};
-    entry->frame = fwp_sink_frame(tracker->sink, &frame);
-    tracker->newest_frame = MAX(tracker->newest_frame, entry->frame);
+    entry->frame = intern_frame(tracker, stack, frame);
 }
 
 static inline const FwpCallCache *look_up(FwpTracker *tracker, const FwpStack *stack,
@@ -191,6 +199,14 @@ FwpKey fwp_core_call(FwpCore *core, gint64 time, guint64 target, guint64 return_
     if (!callee->is_far_jump)
         push(stack, time, callee, stack_pointer);
     return callee->frame;
+}
+
+void fwp_stack_enter(FwpStack *stack, gint64 time, FwpCallee callee)
+{
+    FwpFrame frame = {parent_frame(stack), stack->thread, callee.name, callee.address};
+    FwpCallCache entry = {.frame = intern_frame(stack->core->tracker, stack, frame)};
+
+    push(stack, time, &entry, 0)->callee = callee;
 }
 
 /* Ends the call at @index, those above it, and those that it was tail-called from. */

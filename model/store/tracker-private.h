@@ -1,5 +1,5 @@
-/* What the parts of the stack tracker share: threads (tracker.c), calls (tracker-calls.c) and the
- * gathering of calls past the budget (tracker-gather.c). */
+/* What the parts of the stack tracker share: threads (tracker.c), calls (tracker-calls.c), the
+ * gathering of calls past the budget (tracker-gather.c) and event traces (tracker-events.c). */
 #pragma once
 
 #include "store/tracker.h"
@@ -24,6 +24,7 @@ typedef struct {
     const FwpFunction *function;
     guint64 return_address, stack_pointer;
     FwpStart start;
+    FwpCallee callee; /* in a function or slice trace */
 } FwpCall;
 
 /* One thread's tracks on one core, each added when it is first needed. */
@@ -48,6 +49,8 @@ typedef struct {
     gint64 net;   /* its running time up to then */
     gboolean is_active;
     FwpStart activation;
+    gboolean is_ready;    /* its activation has begun, but it has yet to run */
+    gboolean is_blocking; /* its activation ends at the next switch */
 } FwpStack;
 
 struct FwpCore {
@@ -58,6 +61,10 @@ struct FwpCore {
     GPtrArray *stacks; /* of its interrupts by thread key: two cores may be in one handler */
     FwpKey sleep;
     guint last_loss;
+
+    FwpKey strand; /* the only thread that it runs, or 0 for a real core */
+    FwpSinkTrack *execution, *states;
+    gint64 charged; /* the execution track is written up to here */
 };
 
 typedef struct FwpCallCache FwpCallCache;
@@ -75,6 +82,7 @@ struct FwpTracker {
     FwpKey newest_frame;
     guint64 n_calls;
     FwpGatherer *gatherer;
+    GArray *sites; /* by frame, when frames are timed */
 };
 
 static inline gint64 fwp_stack_net(const FwpStack *stack, gint64 time)
@@ -104,6 +112,14 @@ static inline FwpKey fwp_stack_frame(const FwpStack *stack)
 }
 
 FwpSinkTrack *fwp_stack_add_track(const FwpStack *stack, FwpTrackKind kind, guint depth);
+/* The stack of @thread: one of @core's interrupts, or else a task. */
+FwpStack *fwp_core_find_stack(FwpCore *core, FwpKey thread);
+void fwp_stack_move_to_core(FwpStack *stack, FwpCore *core);
+void fwp_stack_end_activation(FwpStack *stack, gboolean saw_end);
+void fwp_stack_enter(FwpStack *stack, gint64 time, FwpCallee callee);
+/* Writes the time up to @time to the frame that runs. Call it before that frame changes. */
+void fwp_core_charge(FwpCore *core, gint64 time);
+void fwp_core_add_open_execution(FwpCore *core, gint64 time);
 /* Ends every call above the first @n_kept. */
 void fwp_stack_unwind(FwpStack *stack, guint n_kept, gint64 time, gboolean saw_end);
 void fwp_stack_add_open_calls(FwpStack *stack, gint64 time);

@@ -31,7 +31,14 @@ static FwpStack *find_stack(FwpTracker *tracker, GPtrArray *by_thread, FwpKey th
     return by_thread->pdata[thread];
 }
 
-static void move_to_core(FwpStack *stack, FwpCore *core)
+FwpStack *fwp_core_find_stack(FwpCore *core, FwpKey thread)
+{
+    if (thread < core->stacks->len && core->stacks->pdata[thread])
+        return core->stacks->pdata[thread];
+    return find_stack(core->tracker, core->tracker->tasks, thread);
+}
+
+void fwp_stack_move_to_core(FwpStack *stack, FwpCore *core)
 {
     stack->core = core;
     for (guint i = 0; i < stack->all_tracks->len; i++) {
@@ -67,10 +74,12 @@ static FwpRow running_row(const FwpStack *stack, gint64 time)
 
 static void stop_running(FwpCore *core, gint64 time)
 {
-    FwpStack *stack = g_steal_pointer(&core->top);
+    FwpStack *stack = core->top;
 
     if (!stack)
         return;
+    fwp_core_charge(core, time);
+    core->top = NULL;
     if (time > stack->since)
         fwp_sink_append(stack->tracks->running, running_row(stack, time));
     stack->net = fwp_stack_net(stack, time);
@@ -90,31 +99,33 @@ static FwpKey run_innermost(FwpCore *core, gint64 time)
     if (!stack)
         return 0;
     if (stack->core != core)
-        move_to_core(stack, core);
+        fwp_stack_move_to_core(stack, core);
     stack->is_running = TRUE;
-    stack->since = time;
-    if (!stack->is_active)
+    stack->since = core->charged = time;
+    if (!stack->is_active && !stack->is_ready)
         stack->activation = fwp_stack_start(stack, time);
+    stack->is_ready = FALSE;
     stack->is_active = TRUE;
     return fwp_stack_frame(stack);
 }
 
 /* An activation ends when its thread last ran, not when the scheduler notices. */
-static void end_activation(FwpStack *stack, gboolean saw_end)
+void fwp_stack_end_activation(FwpStack *stack, gboolean saw_end)
 {
     if (stack->is_active)
         fwp_sink_append(
             stack->tracks->activations,
             fwp_stack_row(stack, stack->thread, stack->activation, stack->since, saw_end));
-    stack->is_active = FALSE;
+    stack->is_active = stack->is_blocking = FALSE;
 }
 
 static void end_innermost(FwpCore *core, gboolean saw_end)
 {
     FwpStack *stack = g_ptr_array_steal_index(core->nest, core->nest->len - 1);
 
-    fwp_stack_unwind(stack, 0, stack->since, saw_end);
-    end_activation(stack, saw_end || stack->thread == core->sleep);
+    /* An event trace shows every exit, so a call that is still open has lost its own. */
+    fwp_stack_unwind(stack, 0, stack->since, saw_end && !core->tracker->config.times_frames);
+    fwp_stack_end_activation(stack, saw_end || stack->thread == core->sleep);
 }
 
 static void end_above(FwpCore *core, guint level)
@@ -166,8 +177,8 @@ FwpKey fwp_core_switch_task(FwpCore *core, gint64 time, FwpKey task, gboolean pr
         stop_running(core, time);
         end_sleep(core);
     }
-    if (previous && !pre_empted)
-        end_activation(previous, TRUE);
+    if (previous && (!pre_empted || previous->is_blocking))
+        fwp_stack_end_activation(previous, TRUE);
     if (next)
         take_from_other_core(next, core, time);
     core->nest->pdata[0] = next;
@@ -236,8 +247,10 @@ FwpKey fwp_core_wake(FwpCore *core, gint64 time)
 void fwp_core_lose(FwpCore *core, gint64 time)
 {
     core->last_loss = ++core->tracker->losses;
-    if (core->top)
-        fwp_stack_unwind(core->top, 0, time, FALSE);
+    if (!core->top)
+        return;
+    fwp_core_charge(core, time);
+    fwp_stack_unwind(core->top, 0, time, FALSE);
 }
 
 FwpKey fwp_core_frame(const FwpCore *core)
@@ -259,21 +272,29 @@ static void core_free(gpointer data)
     g_free(core);
 }
 
-FwpCore *fwp_tracker_core(FwpTracker *tracker, guint number)
+FwpCore *fwp_tracker_add_strand(FwpTracker *tracker, guint number, FwpKey thread)
 {
-    for (guint i = 0; i < tracker->cores->len; i++)
-        if (((FwpCore *)tracker->cores->pdata[i])->number == number)
-            return tracker->cores->pdata[i];
-
     FwpCore *core = g_new0(FwpCore, 1);
 
     core->tracker = tracker;
     core->number = number;
+    core->strand = thread;
     core->nest = g_ptr_array_new();
     g_ptr_array_add(core->nest, NULL);
     core->stacks = g_ptr_array_new();
     g_ptr_array_add(tracker->cores, core);
     return core;
+}
+
+FwpCore *fwp_tracker_core(FwpTracker *tracker, guint number)
+{
+    for (guint i = 0; i < tracker->cores->len; i++) {
+        FwpCore *core = tracker->cores->pdata[i];
+
+        if (core->number == number && !core->strand)
+            return core;
+    }
+    return fwp_tracker_add_strand(tracker, number, 0);
 }
 
 void fwp_tracker_flush(FwpTracker *tracker)
@@ -286,6 +307,8 @@ static void add_open_rows(gpointer data, gint64 time)
     FwpTracker *tracker = data;
 
     fwp_tracker_flush(tracker);
+    for (guint i = 0; i < tracker->cores->len; i++)
+        fwp_core_add_open_execution(tracker->cores->pdata[i], time);
     for (guint i = 0; i < tracker->all_stacks->len; i++) {
         FwpStack *stack = tracker->all_stacks->pdata[i];
 
@@ -307,6 +330,7 @@ static void tracker_free(gpointer data)
     g_ptr_array_unref(tracker->tasks);
     g_ptr_array_unref(tracker->all_stacks);
     fwp_gatherer_free(tracker->gatherer);
+    g_array_unref(tracker->sites);
     g_free(tracker->cache);
     g_free(tracker);
 }
@@ -322,6 +346,7 @@ FwpTracker *fwp_tracker_new(FwpSink *sink, const FwpTrackerConfig *config)
     tracker->tasks = g_ptr_array_new();
     tracker->all_stacks = g_ptr_array_new_with_free_func(stack_free);
     tracker->gatherer = fwp_gatherer_new();
+    tracker->sites = g_array_new(FALSE, TRUE, sizeof(FwpKey));
     fwp_sink_add_commit_hook(sink, add_open_rows, tracker, tracker_free);
     return tracker;
 }

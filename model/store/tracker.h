@@ -19,6 +19,9 @@ typedef struct {
     /* After this many calls, each fwp_tracker_flush() keeps only the shortest, the longest and one
      * bulk row per frame. 0 keeps every call. */
     guint64 call_budget;
+    /* For traces of events, not instructions: the tracker itself writes the execution tracks, with
+     * the time spent in each frame. Needs a unit. */
+    gboolean times_frames;
 } FwpTrackerConfig;
 
 FwpTracker *fwp_tracker_new(FwpSink *sink, const FwpTrackerConfig *config);
@@ -27,12 +30,21 @@ void fwp_tracker_flush(FwpTracker *tracker);
 
 /* What a core runs is unknown until its first switch or interrupt. */
 FwpCore *fwp_tracker_core(FwpTracker *tracker, guint number);
+/* A place where @thread runs side by side with whatever else is on core @number, for traces that
+ * do not tell when threads are switched. Switch it only to @thread or to 0. */
+FwpCore *fwp_tracker_add_strand(FwpTracker *tracker, guint number, FwpKey thread);
 FwpKey fwp_core_frame(const FwpCore *core);
 FwpKey fwp_core_thread(const FwpCore *core);
 
 /* Makes @task the one under the interrupts. A task that was @pre_empted keeps its activation
  * open; otherwise the switch ends it. */
 FwpKey fwp_core_switch_task(FwpCore *core, gint64 time, FwpKey task, gboolean pre_empted);
+/* For traces that tell task states, whose switches are all pre-emptions. An activation then lasts
+ * from ready, or the first run, until the task blocks; one that blocks runs on until the next
+ * switch. A task that has run and becomes ready must have blocked unseen. */
+void fwp_core_set_task_state(FwpCore *core, gint64 time, FwpKey task, FwpTaskState state);
+/* Ends the activation of a pre-empted @task that turns out to have finished. */
+void fwp_tracker_end_activation(FwpTracker *tracker, FwpKey task);
 FwpKey fwp_core_enter_interrupt(FwpCore *core, gint64 time, FwpKey interrupt);
 /* Ends @interrupt; any above it have lost their exits. An unmatched exit changes nothing. */
 FwpKey fwp_core_exit_interrupt(FwpCore *core, gint64 time, FwpKey interrupt);
@@ -52,3 +64,17 @@ FwpKey fwp_core_call(FwpCore *core, gint64 time, guint64 target, guint64 return_
  * branch's own address. Direct branches within a function need not be told. */
 FwpKey fwp_core_jump(FwpCore *core, gint64 time, guint64 from, guint64 target,
                      guint64 stack_pointer);
+
+/* For function and slice traces. A callee is the function at an address, or else a name. */
+typedef struct {
+    guint64 address;
+    FwpKey name; /* a string */
+} FwpCallee;
+
+/* In these, @thread is 0 for the one that runs. Any other need not be running. */
+void fwp_core_enter(FwpCore *core, gint64 time, FwpKey thread, FwpCallee callee);
+/* Ends the innermost call of @callee, or of anything if it is all zeros; calls above that one have
+ * lost their exits. An unmatched exit changes nothing and gives FALSE. */
+gboolean fwp_core_exit(FwpCore *core, gint64 time, FwpKey thread, FwpCallee callee);
+/* How many calls are open in the thread that runs. */
+guint fwp_core_n_calls(const FwpCore *core);

@@ -114,6 +114,10 @@ static void add_costs(Builder *builder)
         const FwpCost *cost = &g_array_index(profile->costs, FwpCost, i);
         FwpCallPath *frame = path_of_frame(builder, cost->site->frame);
 
+        if (cost->site->kind == FWP_SITE_FRAME && frame->function) {
+            frame->self += cost->amount;
+            continue;
+        }
         if (!fwp_site_is_code(cost->site)) {
             child_of(builder, frame, fwp_function_id_of_site(builder->snapshot, cost->site))
                 ->self += cost->amount;

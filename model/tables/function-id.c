@@ -7,6 +7,7 @@ typedef enum {
     TAG_ADDRESS,
     TAG_NAME,
     TAG_STATE,
+    TAG_THREAD,
 } Tag;
 
 #define TAG_BITS 4
@@ -44,6 +45,12 @@ FwpFunctionId fwp_function_id_at(const FwpSnapshot *snapshot, guint64 address, g
 
 FwpFunctionId fwp_function_id_of_site(const FwpSnapshot *snapshot, const FwpSite *site)
 {
+    if (site->kind == FWP_SITE_FRAME) {
+        const FwpFrame *frame = fwp_snapshot_frame(snapshot, site->frame);
+
+        return frame->parent ? fwp_function_id_of_frame(snapshot, frame)
+                             : make_id(TAG_THREAD, frame->thread);
+    }
     return fwp_site_is_code(site) ? fwp_function_id_at(snapshot, site->address, FALSE)
                                   : make_id(TAG_STATE, site->kind);
 }
@@ -82,6 +89,13 @@ gboolean fwp_function_id_is_asleep(FwpFunctionId id)
     return id == make_id(TAG_STATE, FWP_SITE_ASLEEP);
 }
 
+static char *name_thread(const FwpSnapshot *snapshot, FwpKey thread)
+{
+    g_autofree char *name = g_utf8_make_valid(fwp_snapshot_thread_name(snapshot, thread), -1);
+
+    return *name == '[' ? g_steal_pointer(&name) : g_strdup_printf("[%s]", name);
+}
+
 /* These names are data that scripts match, so they are not translated. */
 char *fwp_function_id_name(const FwpSnapshot *snapshot, FwpFunctionId id)
 {
@@ -93,6 +107,8 @@ char *fwp_function_id_name(const FwpSnapshot *snapshot, FwpFunctionId id)
         return g_strdup_printf("0x%08" G_GINT64_MODIFIER "x", number_of(id));
     if (tag_of(id) == TAG_NAME)
         return g_utf8_make_valid(fwp_snapshot_string(snapshot, number_of(id)), -1);
+    if (tag_of(id) == TAG_THREAD)
+        return name_thread(snapshot, number_of(id));
     if (fwp_function_id_is_asleep(id))
         return g_strdup("[asleep]");
     return g_strdup(id == make_id(TAG_STATE, FWP_SITE_HALTED) ? "[halted]" : "[unknown]");

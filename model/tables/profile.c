@@ -30,7 +30,8 @@ static void add_track(FwpProfile *profile, const FwpTrack *track, const FwpFilte
         }
     }
     if (take & TAKE_COUNTS)
-        profile->is_counted &= info->quality == FWP_QUALITY_EXACT;
+        profile->is_counted &= info->quality == FWP_QUALITY_EXACT &&
+                               g_strcmp0(info->name, FWP_EXECUTION_BY_FRAME) != 0;
     if (take & TAKE_AMOUNTS) {
         profile->unit = info->unit;
         profile->quality = MAX(profile->quality, cut ? FWP_QUALITY_ESTIMATED : info->quality);

@@ -74,6 +74,15 @@ static void add_thread(const FwpEvent *event, const char *kind)
     fwp_table_set_text(event->table, CONTENT, name);
 }
 
+static void add_state(const FwpEvent *event)
+{
+    static const char *const states[] = {"ready", "blocked", "ended"};
+
+    if ((guint64)event->row->value < G_N_ELEMENTS(states) &&
+        fwp_filter_has_thread(event->filter, event->snapshot, event->row->key))
+        add_thread(event, states[event->row->value]);
+}
+
 static void add_reading(const FwpEvent *event)
 {
     const char *label = fwp_reading_label(event->info, event->row->value);
@@ -110,6 +119,9 @@ static void add_event(const FwpEvent *event)
     case FWP_TRACK_ACTIVATIONS:
         add_thread(event, "interrupt");
         break;
+    case FWP_TRACK_STATES:
+        add_state(event);
+        break;
     case FWP_TRACK_VARIABLE:
         add_reading(event);
         break;
@@ -140,6 +152,7 @@ static gboolean holds_events(const FwpSnapshot *snapshot, const FwpTrackInfo *in
     case FWP_TRACK_VARIABLE:
     case FWP_TRACK_LOG:
     case FWP_TRACK_LOSS:
+    case FWP_TRACK_STATES:
         return TRUE;
     default:
         return FALSE;

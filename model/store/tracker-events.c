@@ -1,0 +1,135 @@
+/* The stack tracker's part in traces of events: functions and slices that are entered and left,
+ * the time spent in each frame, and task states. */
+#include "store/tracker-private.h"
+
+/* How far down an exit looks for its call, so that unmatched exits stay cheap. */
+#define MAX_SEARCH (4 * FWP_TRACKER_MAX_DEPTH)
+
+static FwpKey site_of(FwpTracker *tracker, FwpKey frame)
+{
+    if (frame >= tracker->sites->len)
+        g_array_set_size(tracker->sites, frame + 1);
+
+    FwpKey *site = &g_array_index(tracker->sites, FwpKey, frame);
+
+    if (!*site)
+        *site = fwp_sink_site(tracker->sink, &(FwpSite){FWP_SITE_FRAME, frame});
+    return *site;
+}
+
+static gboolean has_uncharged_time(const FwpCore *core, gint64 time)
+{
+    return core->tracker->config.times_frames && core->top && time > core->charged;
+}
+
+static inline FwpRow execution_row(FwpCore *core, gint64 time)
+{
+    FwpTracker *tracker = core->tracker;
+    gint64 span = time - core->charged;
+
+    if (!core->execution)
+        core->execution =
+            fwp_sink_add_track(tracker->sink, &(FwpTrackInfo){.kind = FWP_TRACK_EXECUTION,
+                                                              .name = FWP_EXECUTION_BY_FRAME,
+                                                              .unit = tracker->config.unit,
+                                                              .core = core->number,
+                                                              .thread = core->strand});
+    return (FwpRow){core->charged, span, site_of(tracker, fwp_stack_frame(core->top)), 1, span};
+}
+
+void fwp_core_charge(FwpCore *core, gint64 time)
+{
+    if (!has_uncharged_time(core, time))
+        return;
+
+    FwpRow row = execution_row(core, time);
+
+    fwp_sink_append(core->execution, row);
+    core->charged = time;
+}
+
+void fwp_core_add_open_execution(FwpCore *core, gint64 time)
+{
+    if (!has_uncharged_time(core, time))
+        return;
+
+    FwpRow row = execution_row(core, time);
+
+    fwp_sink_append_provisional(core->execution, row);
+}
+
+/* The stack of @thread, with its time so far written down; or NULL. */
+static FwpStack *prepare_stack(FwpCore *core, gint64 time, FwpKey thread)
+{
+    FwpStack *stack = thread ? fwp_core_find_stack(core, thread) : core->top;
+
+    if (stack && !stack->core)
+        fwp_stack_move_to_core(stack, core);
+    if (stack && stack->is_running)
+        fwp_core_charge(stack->core, time);
+    return stack;
+}
+
+void fwp_core_enter(FwpCore *core, gint64 time, FwpKey thread, FwpCallee callee)
+{
+    FwpStack *stack = prepare_stack(core, time, thread);
+
+    if (stack)
+        fwp_stack_enter(stack, time, callee);
+}
+
+gboolean fwp_core_exit(FwpCore *core, gint64 time, FwpKey thread, FwpCallee callee)
+{
+    FwpStack *stack = prepare_stack(core, time, thread);
+    gboolean is_any = !callee.address && !callee.name;
+
+    for (guint n = stack ? stack->n_calls : 0; n > 0 && stack->n_calls - n < MAX_SEARCH; n--) {
+        const FwpCallee *open = &stack->calls[n - 1].callee;
+
+        if (is_any || (open->address == callee.address && open->name == callee.name)) {
+            fwp_stack_unwind(stack, n, time, FALSE);
+            fwp_stack_unwind(stack, n - 1, time, TRUE);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+guint fwp_core_n_calls(const FwpCore *core)
+{
+    return core->top ? core->top->n_calls : 0;
+}
+
+/* Whether @task runs, or would but for an interrupt. */
+static gboolean holds_core(const FwpStack *task)
+{
+    return task->core && task->core->nest->pdata[0] == task;
+}
+
+void fwp_tracker_end_activation(FwpTracker *tracker, FwpKey task)
+{
+    FwpStack *stack = task < tracker->tasks->len ? tracker->tasks->pdata[task] : NULL;
+
+    if (stack && !holds_core(stack))
+        fwp_stack_end_activation(stack, TRUE);
+}
+
+void fwp_core_set_task_state(FwpCore *core, gint64 time, FwpKey task, FwpTaskState state)
+{
+    FwpTracker *tracker = core->tracker;
+    FwpStack *stack = fwp_core_find_stack(core, task);
+
+    if (!core->states)
+        core->states = fwp_sink_add_track(
+            tracker->sink, &(FwpTrackInfo){.kind = FWP_TRACK_STATES, .core = core->number});
+    fwp_sink_append(core->states, (FwpRow){time, 0, task, 1, state});
+
+    if (holds_core(stack)) {
+        stack->is_blocking = state != FWP_TASK_READY;
+        return;
+    }
+    fwp_stack_end_activation(stack, TRUE);
+    if (state == FWP_TASK_READY && !stack->is_ready)
+        stack->activation = (FwpStart){time, stack->net, tracker->losses};
+    stack->is_ready = state == FWP_TASK_READY;
+}
