@@ -119,7 +119,7 @@ static void test_outputs_are_safe(void)
     const char *old = scratch_file("old.fwprof", "precious", -1), *fifo = scratch_path("fifo");
     g_autofree char *contents = NULL;
 
-    assert_refuses(run_fwprof("record", "sim", "--elf", demo(), "--watch", "nothing", "-o", old), 1,
+    assert_refuses(run_fwprof("record", "sim", "--elf", demo(), "--watch", "nothing", "-o", old), 2,
                    "nothing");
     g_assert_true(g_file_get_contents(old, &contents, NULL, NULL));
     g_assert_cmpstr(contents, ==, "precious");
