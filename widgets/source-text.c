@@ -27,13 +27,13 @@ static GtkTextIter find_cursor(FwpSourceText *text)
 
     gtk_text_buffer_get_iter_at_mark(text->buffer, &cursor,
                                      gtk_text_buffer_get_insert(text->buffer));
-return cursor;
+    return cursor;
 }
 
 static void describe_cursor(FwpSourceText *text)
 {
-GtkTextIter cursor = find_cursor(text);
-guint line = gtk_text_iter_get_line(&cursor) + 1;
+    GtkTextIter cursor = find_cursor(text);
+    guint line = gtk_text_iter_get_line(&cursor) + 1;
     g_autofree char *note =
         text->annotation ? fwp_annotation_describe(text->annotation, line) : g_strdup("");
 

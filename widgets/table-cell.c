@@ -6,7 +6,7 @@
 #define ARROW_WIDTH 18
 #define SWATCH_SIZE 10
 #define SWATCH_WIDTH 16
-#define BAR_ROOM 16
+#define BAR_ROOM 10
 
 struct _FwpTableCell {
     GtkWidget parent;

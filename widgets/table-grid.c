@@ -7,7 +7,7 @@
 
 #define CELL_PADDING 14
 #define SORT_ARROW_WIDTH 16
-#define SHORT_TEXT 12 /* characters; a column of no more takes no spare room */
+#define SHORT_TEXT 12  /* characters; a column of no more takes no spare room */
 #define WIDEST_TEXT 28 /* characters; a text column may still grow into spare room */
 
 typedef struct {
@@ -114,7 +114,7 @@ static void on_activate(FwpTableGrid *grid, guint position)
 
 static int text_width(FwpTableGrid *grid, const char *text)
 {
-    g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(grid), text);
+    g_autoptr(PangoLayout) layout = gtk_widget_create_pango_layout(GTK_WIDGET(grid->view), text);
     int width = 0;
 
     pango_layout_get_pixel_size(layout, &width, NULL);
@@ -126,7 +126,8 @@ static void fit_column(FwpTableGrid *grid, Column *column)
 {
     const FwpColumn *about = &grid->type->columns[column->index];
     const FwpColumnSummary *summary = &grid->listing->columns[column->index];
-    gboolean says_little = g_str_equal(about->id, "unit") || g_str_equal(about->id, "core");
+    gboolean says_little =
+        g_strv_contains((const char *[]){"unit", "core", "channel", NULL}, about->id);
     gboolean is_visible = says_little ? summary->is_varied : summary->is_known;
     int cells = text_width(grid, "0") * MIN(summary->n_characters, WIDEST_TEXT) +
                 fwp_column_extra_width(grid->type, column->index);
@@ -134,7 +135,9 @@ static void fit_column(FwpTableGrid *grid, Column *column)
     int width = MAX(cells, title) + CELL_PADDING;
 
     gtk_column_view_column_set_visible(column->view, is_visible);
-    gtk_column_view_column_set_expand(column->view, is_visible && fwp_column_is_text(about) && (summary->n_characters > SHORT_TEXT  || column->index == 0));
+    gtk_column_view_column_set_expand(
+        column->view, is_visible && fwp_column_is_text(about) &&
+                          (summary->n_characters > SHORT_TEXT || column->index == 0));
     if (width > column->fitted_width) {
         column->fitted_width = width;
         gtk_column_view_column_set_fixed_width(column->view, width);
@@ -238,15 +241,16 @@ static void add_column(FwpTableGrid *grid, guint index)
     g_signal_connect_swapped(factory, "unbind", G_CALLBACK(on_unbind), grid);
     gtk_column_view_column_set_sorter(view, sorter);
     gtk_column_view_column_set_resizable(view, TRUE);
-    
+
     gtk_column_view_append_column(grid->view, view);
 
-    /* A title stands over its numbers, with the sort arrow on its left. GTK has no call for that. */
+    /* A title stands over its numbers, with the sort arrow on its left. GTK has no call for that.
+     */
     GtkWidget *header = gtk_widget_get_first_child(GTK_WIDGET(grid->view));
     GtkWidget *title = gtk_widget_get_first_child(gtk_widget_get_last_child(header));
 
     if (!fwp_column_is_text(about))
- gtk_widget_set_direction(title, GTK_TEXT_DIR_RTL);
+        gtk_widget_set_direction(title, GTK_TEXT_DIR_RTL);
 }
 
 /* Columns stand in this order, so that a narrow pane shows what matters most. */

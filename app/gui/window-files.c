@@ -118,10 +118,13 @@ void fwp_window_confirm_drop(FwpWindow *window, FwpWindowStep step)
         return;
     }
 
+    GtkWindow *parent = window->form ? window->form : GTK_WINDOW(window);
     AdwMessageDialog *question = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
-        window->form ? window->form : GTK_WINDOW(window), _("Save the Recording?"),
+        parent, _("Save the Recording?"),
         _("The open recording is not saved, and will be lost if you go on.")));
 
+    /* The answer may destroy the parent, which libadwaita 1.2 still uses afterwards. */
+    g_object_set_data_full(G_OBJECT(question), "parent", g_object_ref(parent), g_object_unref);
     adw_message_dialog_add_responses(question, "cancel", _("_Cancel"), "discard", _("_Discard"),
                                      "save", _("_Save…"), NULL);
     adw_message_dialog_set_response_appearance(question, "discard", ADW_RESPONSE_DESTRUCTIVE);
@@ -199,11 +202,17 @@ static void run_demo(GSimpleAction *action, GVariant *parameter, gpointer window
     fwp_window_load(window, document);
 }
 
+static void forget_form(FwpWindow *window)
+{
+    window->form = NULL;
+}
+
 void fwp_window_show_form(FwpWindow *window, GtkWindow *form)
 {
     if (window->form)
         gtk_window_destroy(window->form);
-    g_set_weak_pointer(&window->form, form);
+    window->form = form;
+    g_signal_connect_object(form, "unrealize", G_CALLBACK(forget_form), window, G_CONNECT_SWAPPED);
     g_signal_connect_object(form, "submitted", G_CALLBACK(fwp_window_load), window,
                             G_CONNECT_SWAPPED);
     gtk_window_set_transient_for(form, GTK_WINDOW(window));

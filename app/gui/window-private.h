@@ -24,7 +24,7 @@ struct _FwpWindow {
     FwpDocument *incoming; /* started, but with nothing to show yet */
     FwpDocument *waiting;  /* for the answer to the question */
     FwpWindowStep next_step;
-    GtkWindow *form; /* weak */
+    GtkWindow *form; /* while it is open */
     guint pulse_source, n_writes;
 };
 

@@ -289,6 +289,8 @@ static gboolean on_drop(FwpWindow *window, const GValue *value)
 
 static void destroy(FwpWindow *window)
 {
+    if (window->form)
+        gtk_window_destroy(window->form);
     fwp_window_close_document(window);
     gtk_window_destroy(GTK_WINDOW(window));
 }
@@ -303,7 +305,6 @@ static void dispose(GObject *object)
 {
     FwpWindow *window = FWP_WINDOW(object);
 
-    g_clear_weak_pointer(&window->form);
     g_clear_object(&window->waiting);
     g_clear_object(&window->state);
     G_OBJECT_CLASS(fwp_window_parent_class)->dispose(object);

@@ -4,15 +4,15 @@
 
 #include <glib/gi18n.h>
 
-#define TIMELINE_SHARE 0.44
-#define TABLES_SHARE 0.57
+#define TIMELINE_SHARE 0.47
+#define TABLES_SHARE 0.56
 
 struct _FwpWorkspace {
     GtkBox parent;
     GtkWidget *timeline, *source;
     GtkNotebook *tables;
     GtkPaned *rows, *columns;
-    };
+};
 
 G_DEFINE_FINAL_TYPE(FwpWorkspace, fwp_workspace, GTK_TYPE_BOX)
 
@@ -44,7 +44,7 @@ static void fwp_workspace_class_init(FwpWorkspaceClass *class)
 
 static void fwp_workspace_init(FwpWorkspace *workspace)
 {
- gtk_widget_add_tick_callback(GTK_WIDGET(workspace), share_out_room, NULL, NULL);
+    gtk_widget_add_tick_callback(GTK_WIDGET(workspace), share_out_room, NULL, NULL);
 }
 
 static GtkNotebook *tables_new(FwpViewState *state)

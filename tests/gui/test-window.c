@@ -30,7 +30,7 @@ static const char *demo_firmware(void)
 
 static const char *record(const char *firmware, const char *name)
 {
-    assert_succeeds(run_fwprof("record", "sim", "--elf", firmware, "--duration", "100ms", "-o",
+    assert_succeeds(run_fwprof("record", "sim", "--elf", firmware, "--duration", "300ms", "-o",
                                scratch_path(name)));
     return scratch_path(name);
 }
@@ -116,6 +116,7 @@ static void test_demo(void)
 
 static void check_search_and_order(Gui *gui)
 {
+    gui_wait_idle(gui);
     gui_fill(gui, "GtkSearchEntry", "PID");
     gui_wait(gui, "functions", "* of * rows");
     gui_click(gui, "GtkColumnViewTitle", "Function");
@@ -156,12 +157,12 @@ static void test_reopen(void)
     check_instructions(gui);
 
     gui_click(gui, "tables", "Tasks");
-    gui_double_click(gui, "threads", "control");
-    gui_wait(gui, "status", "Thread control");
+    gui_double_click(gui, "threads", "control_task");
+    gui_wait(gui, "status", "Thread control_task");
     gui_click(gui, "tables", "Calls");
     gui_wait(gui, "calltree", "pid_step");
     assert_same_csv(gui_write(gui, "win.export-table", "tree.csv"),
-                    REPORT(recording, "--table", "calltree", "--thread", "control"));
+                    REPORT(recording, "--table", "calltree", "--thread", "control_task"));
     gui_quit(gui);
 
     gui = gui_start("open");
@@ -186,7 +187,7 @@ static void test_record_form(void)
     gui_fill(gui, "watch", "");
     gui_click(gui, "FwpRecordForm", "Start");
 
-    gui_wait(gui, "functions", "pid_step");
+    gui_wait(gui, "functions", "fir_filter");
     gui_wait(gui, "AdwHeaderBar", "*recording…");
     gui_click(gui, "AdwHeaderBar", "Stop");
     gui_wait(gui, "AdwHeaderBar", "*not saved");
