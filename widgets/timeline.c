@@ -119,6 +119,14 @@ static void on_scrolled(FwpTimeline *self)
     repaint(self);
 }
 
+/* As in a scrolled window, the bar is thin until the pointer is on it. */
+static void on_scrollbar_hovered(GtkWidget *scrollbar)
+{
+    gboolean is_hovered = gtk_widget_get_state_flags(scrollbar) & GTK_STATE_FLAG_PRELIGHT;
+
+    (is_hovered ? gtk_widget_add_css_class : gtk_widget_remove_css_class)(scrollbar, "hovering");
+}
+
 static void apply_theme(FwpTimeline *self)
 {
     FwpTheme theme = fwp_timeline_read_theme(GTK_WIDGET(self));
@@ -290,6 +298,9 @@ static void fwp_timeline_init(FwpTimeline *self)
     self->scrolling = gtk_adjustment_new(0, 0, 0, 0, 0, 0);
     self->scrollbar = gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, self->scrolling);
     gtk_widget_set_parent(self->scrollbar, widget);
+    gtk_widget_add_css_class(self->scrollbar, "overlay-indicator");
+    g_signal_connect(self->scrollbar, "state-flags-changed", G_CALLBACK(on_scrollbar_hovered),
+                     NULL);
     gtk_widget_set_cursor_from_name(self->scrollbar, "default");
     g_signal_connect_object(self->scrolling, "value-changed", G_CALLBACK(on_scrolled), self,
                             G_CONNECT_SWAPPED);

@@ -13,14 +13,23 @@ static int captioned_up_to(const FwpDrawing *drawing)
     return last ? last->area.x + last->area.width : 0;
 }
 
+/* Many calls are paler the less of their time they fill. */
+static double opacity_of(const FwpSpan *span)
+{
+    if (span->count == 1)
+        return 1;
+    double filled = span->sum / MAX(fwp_range_length(span->range), 1);
+    /* A few levels only, so that neighbours merge. */
+    return 0.5 + round(CLAMP(filled, 0, 1) * 5) / 10;
+}
+
 static void add_call(FwpDrawing *drawing, const FwpLaneContext *context, const FwpSpan *span)
 {
     const FwpSnapshot *snapshot = context->snapshot;
     FwpFunctionId function =
         fwp_function_id_of_frame(snapshot, fwp_snapshot_frame(snapshot, span->key));
     FwpArea area = fwp_drawing_area(drawing, span->range, 0, drawing->height);
-    FwpColor color =
-        fwp_color_fade(fwp_lane_function_color(context, function), fwp_lane_opacity(span));
+    FwpColor color = fwp_color_fade(fwp_lane_function_color(context, function), opacity_of(span));
 
     fwp_drawing_add_spot(drawing, (FwpSpot){area, *span, function, NAN});
     /* Gaps part one call from the next, and one depth from the next. */

@@ -117,7 +117,7 @@ static char *name_spot(const FwpSnapshot *snapshot, const FwpTrackInfo *info, co
 
 const FwpLaneType fwp_load_lane = {
     .id = "load",
-    .height = 84,
+    .height = 64,
     .has_axis = TRUE,
     .shows = shows,
     .draw = draw,

@@ -61,7 +61,7 @@ static void explain_spot(const FwpLaneContext *context, const FwpTrackInfo *info
 
 const FwpLaneType fwp_log_lane = {
     .id = "log",
-    .height = 22,
+    .height = 18,
     .shows = shows,
     .draw = draw,
     .title = title,

@@ -145,7 +145,7 @@ static gboolean shows(const FwpTrackInfo *info)
 
 const FwpLaneType fwp_plot_lane = {
     .id = "variable",
-    .height = 44,
+    .height = 40,
     .has_axis = TRUE,
     .has_readout = TRUE,
     .shows = shows,

@@ -3,7 +3,26 @@
 
 #include <math.h>
 
-#define MARGIN 3
+#define MARGIN 2
+
+/* The length of a prefix such as "MOTOR_" that all the names share, and that captions do without.
+ */
+static gsize shared_prefix(GVariant *labels)
+{
+    const char *first = NULL, *name;
+    gsize length = 0;
+    GVariantIter iterator;
+
+    g_variant_iter_init(&iterator, labels);
+    while (g_variant_iter_next(&iterator, "{x&s}", NULL, &name)) {
+        if (!first)
+            length = strlen(first = name);
+        while (length &&
+               (first[length - 1] != '_' || strncmp(first, name, length) != 0 || !name[length]))
+            length--;
+    }
+    return length;
+}
 
 static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint number)
 {
@@ -11,6 +30,7 @@ static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint numbe
     const FwpTrackInfo *info = fwp_track_info(track);
     g_autoptr(GArray) spans =
         fwp_spans_read_held(track, &drawing->view, fwp_snapshot_end(context->snapshot));
+    gsize prefix = shared_prefix(info->labels);
     int reached = 0;
 
     for (guint i = 0; i < spans->len; i++) {
@@ -28,7 +48,10 @@ static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint numbe
         fwp_drawing_add_box(drawing, box, color);
         if (fwp_area_fits_caption(box)) {
             g_autofree char *name = fwp_lane_name_reading(context->snapshot, info, &spot);
-            fwp_drawing_add_caption(drawing, box, fwp_lane_text_color(context, color), name);
+            gboolean is_named = span->min == span->max && fwp_reading_label(info, span->min);
+
+            fwp_drawing_add_caption(drawing, box, fwp_lane_text_color(context, color),
+                                    is_named ? name + prefix : name);
         }
     }
 }
@@ -40,7 +63,7 @@ static gboolean shows(const FwpTrackInfo *info)
 
 const FwpLaneType fwp_state_lane = {
     .id = "state",
-    .height = 22,
+    .height = 20,
     .shows = shows,
     .draw = draw,
     .title = fwp_lane_title_variable,

@@ -4,7 +4,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#define MARGIN 4
+#define MARGIN 2
+#define CROWD_WIDTH 3
 
 static const char role_running[] = "running";
 static const char role_active[] = "active";
@@ -27,21 +28,46 @@ static void add_activations(FwpDrawing *drawing, const FwpTrack *track, FwpColor
     }
 }
 
-static void add_runs(FwpDrawing *drawing, const FwpTrack *track, FwpColor color)
+static FwpArea add_run_spot(FwpDrawing *drawing, const FwpSpan *span)
 {
-    g_autoptr(GArray) spans = fwp_spans_read(track, &drawing->view);
-    double pixel = fwp_viewport_ticks(&drawing->view, 1);
+    FwpArea area = fwp_drawing_area(drawing, span->range, 0, drawing->height);
+    double share = span->is_row ? NAN : span->sum / MAX(fwp_range_length(span->range), 1);
+
+    fwp_drawing_add_spot(drawing, (FwpSpot){area, *span, 0, share, role_running});
+    return (FwpArea){area.x, MARGIN, area.width, area.height - 2 * MARGIN};
+}
+
+/* Runs that are too many to tell apart would only make a moiré. They become a pale band wherever
+ * there is one, filled from below by the share of the time that they take. */
+static void add_crowds(FwpDrawing *drawing, const FwpTrack *track, FwpColor color)
+{
+    g_autoptr(GArray) spans = fwp_spans_read_crowds(track, &drawing->view, CROWD_WIDTH);
+
+    for (guint i = 0; i < spans->len; i++)
+        fwp_drawing_add_box(drawing, add_run_spot(drawing, &g_array_index(spans, FwpSpan, i)),
+                            fwp_color_fade(color, 0.3));
+    for (guint i = 0; i < drawing->spots->len; i++) {
+        const FwpSpot *spot = &g_array_index(drawing->spots, FwpSpot, i);
+        int height = MAX(2, lround(CLAMP(spot->share, 0, 1) * (drawing->height - 2 * MARGIN)));
+
+        fwp_drawing_add_box(
+            drawing,
+            (FwpArea){spot->area.x, drawing->height - MARGIN - height, spot->area.width, height},
+            color);
+    }
+}
+
+static gboolean is_crowded(const GArray *spans, const FwpViewport *view)
+{
+    gint64 pixel = fwp_viewport_ticks(view, 1);
+    int n_slivers = 0;
 
     for (guint i = 0; i < spans->len; i++) {
         const FwpSpan *span = &g_array_index(spans, FwpSpan, i);
-        FwpArea area = fwp_drawing_area(drawing, span->range, 0, drawing->height);
-        double share = span->is_row ? NAN : span->sum / MAX(pixel, fwp_range_length(span->range));
 
-        fwp_drawing_add_spot(drawing, (FwpSpot){area, *span, 0, share, role_running});
-        area.y += MARGIN;
-        area.height -= 2 * MARGIN;
-        fwp_drawing_add_box(drawing, area, fwp_color_fade(color, fwp_lane_opacity(span)));
+        n_slivers += span->count > 1 || span->max < pixel;
     }
+    return n_slivers > view->width / CROWD_WIDTH;
 }
 
 static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint track)
@@ -50,10 +76,17 @@ static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint track
     const FwpTrackInfo *info = fwp_track_info(running);
     const FwpTrack *active = fwp_lane_find_track(context->snapshot, info, FWP_TRACK_ACTIVATIONS);
     FwpColor color = fwp_palette_thread(context->snapshot, info->thread);
+    g_autoptr(GArray) runs = fwp_spans_read(running, &drawing->view);
 
+    if (is_crowded(runs, &drawing->view)) {
+        add_crowds(drawing, running, color);
+        return;
+    }
     if (active)
         add_activations(drawing, active, color);
-    add_runs(drawing, running, color);
+    for (guint i = 0; i < runs->len; i++)
+        fwp_drawing_add_box(drawing, add_run_spot(drawing, &g_array_index(runs, FwpSpan, i)),
+                            color);
 }
 
 static gboolean shows(const FwpTrackInfo *info)
@@ -97,7 +130,7 @@ static void explain_spot(const FwpLaneContext *context, const FwpTrackInfo *info
 
 const FwpLaneType fwp_thread_lane = {
     .id = "thread",
-    .height = 20,
+    .height = 16,
     .shows = shows,
     .draw = draw,
     .title = title,

@@ -4,14 +4,13 @@
 #include "draw/ruler.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
 
 #define LONGEST_NAME 1000 /* bytes, in a tooltip */
 
 const FwpLaneType *const fwp_lane_types[] = {
-    &fwp_load_lane,  &fwp_function_lane, &fwp_thread_lane,
-    &fwp_calls_lane, &fwp_plot_lane,     &fwp_state_lane,
-    &fwp_log_lane,   &fwp_loss_lane,     NULL,
+    &fwp_load_lane,   &fwp_function_lane, &fwp_loss_lane,
+    &fwp_thread_lane, &fwp_calls_lane,    &fwp_plot_lane,
+    &fwp_state_lane,  &fwp_log_lane,      NULL,
 };
 
 const FwpTrackInfo *fwp_lane_info(const FwpLane *lane, const FwpSnapshot *snapshot)
@@ -81,15 +80,6 @@ FwpColor fwp_lane_function_color(const FwpLaneContext *context, FwpFunctionId fu
 FwpColor fwp_lane_text_color(const FwpLaneContext *context, FwpColor background)
 {
     return background.alpha > 0.7 ? fwp_color_text_on(background) : context->theme.ink;
-}
-
-double fwp_lane_opacity(const FwpSpan *span)
-{
-    if (span->count == 1)
-        return 1;
-    double filled = span->sum / MAX(fwp_range_length(span->range), 1);
-    /* A few levels only, so that neighbours merge. */
-    return 0.5 + round(CLAMP(filled, 0, 1) * 5) / 10;
 }
 
 void fwp_lane_explain_length(const FwpLaneContext *context, const char *what, gint64 ticks,

@@ -68,8 +68,6 @@ GArray *fwp_lane_load(FwpDrawing *drawing, const FwpLaneContext *context, guint 
 FwpColor fwp_lane_function_color(const FwpLaneContext *context, FwpFunctionId function);
 /* The colour for a caption on @background. */
 FwpColor fwp_lane_text_color(const FwpLaneContext *context, FwpColor background);
-/* How solid to draw a span whose amounts are lengths: fainter when sparse, but never invisible. */
-double fwp_lane_opacity(const FwpSpan *span);
 
 /* Each adds a line to a tooltip. */
 void fwp_lane_explain_length(const FwpLaneContext *context, const char *what, gint64 ticks,

@@ -2,7 +2,7 @@
 
 #include "draw/sweep.h"
 
-#define COLUMN_PIXELS 2    /* at least, and less than twice that */
+#define COLUMN_PIXELS 4    /* at least, and less than twice that */
 #define DRAFT_COLUMNS 4    /* one draft stands in for this many columns, */
 #define DRAFT_RUNS 2       /* and reads this many runs of rows, spread over them, */
 #define DRAFT_RUN_ROWS 320 /* of this many rows each */

@@ -127,7 +127,8 @@ static void add_lane(FwpOutline *outline, FwpLane lane, const FwpSnapshot *snaps
             parent = strip;
     }
     FwpStrip *added = insert(parent, lane, info->core, snapshot);
-    if (!outline->leading || rank_of(added, snapshot) < rank_of(outline->leading, snapshot))
+    if (info->kind != FWP_TRACK_LOSS &&
+        (!outline->leading || rank_of(added, snapshot) < rank_of(outline->leading, snapshot)))
         outline->leading = added;
 }
 

@@ -40,9 +40,10 @@ static FwpSpan *last_span(GArray *spans)
     return spans->len ? &g_array_index(spans, FwpSpan, spans->len - 1) : NULL;
 }
 
-static void add_rows(GArray *spans, const FwpTrack *track, const FwpViewport *view, guint64 first,
-                     guint n_rows)
+static GArray *read_rows(const FwpTrack *track, const FwpViewport *view, guint64 first,
+                         guint n_rows)
 {
+    GArray *spans = g_array_new(FALSE, FALSE, sizeof(FwpSpan));
     g_autofree FwpRow *rows = g_new(FwpRow, n_rows);
     const FwpTrackInfo *info = fwp_track_info(track);
     gint64 step = fwp_viewport_ticks(view, 1);
@@ -60,11 +61,13 @@ static void add_rows(GArray *spans, const FwpTrack *track, const FwpViewport *vi
         else
             g_array_append_val(spans, span);
     }
+    return spans;
 }
 
-static void add_envelope(GArray *spans, const FwpTrack *track, const FwpViewport *view)
+GArray *fwp_spans_read_crowds(const FwpTrack *track, const FwpViewport *view, int width)
 {
-    FwpGrid grid = fwp_viewport_grid(view, fwp_viewport_ticks(view, 1));
+    GArray *spans = g_array_new(FALSE, FALSE, sizeof(FwpSpan));
+    FwpGrid grid = fwp_viewport_grid(view, fwp_viewport_ticks(view, width));
     g_autofree FwpPixel *pixels = g_new(FwpPixel, grid.n_buckets);
     FwpRange covered = {grid.from, fwp_grid_bucket(&grid, grid.n_buckets).from};
 
@@ -78,21 +81,19 @@ static void add_envelope(GArray *spans, const FwpTrack *track, const FwpViewport
         if (pixel->count)
             g_array_append_val(spans, span);
     }
+    return spans;
 }
 
 GArray *fwp_spans_read(const FwpTrack *track, const FwpViewport *view)
 {
-    GArray *spans = g_array_new(FALSE, FALSE, sizeof(FwpSpan));
     guint64 first = fwp_track_find(track, view->range.from);
     guint64 end = fwp_track_find(track, view->range.to);
     /* Rows that start before the view may reach into it. Only bulk calls overlap one another. */
     guint64 earlier = MIN(first, fwp_track_info(track)->kind == FWP_TRACK_CALLS ? 256 : 1);
 
     if (end - first > (guint64)view->width * ROWS_PER_PIXEL)
-        add_envelope(spans, track, view);
-    else
-        add_rows(spans, track, view, first - earlier, end - first + earlier);
-    return spans;
+        return fwp_spans_read_crowds(track, view, 1);
+    return read_rows(track, view, first - earlier, end - first + earlier);
 }
 
 static void add_joining_equal(GArray *spans, const FwpSpan *span)

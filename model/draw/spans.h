@@ -17,6 +17,9 @@ typedef struct {
 /* An array of FwpSpan in time order. No row in view is left out, however short. */
 GArray *fwp_spans_read(const FwpTrack *track, const FwpViewport *view);
 
-/* The same for a variable, whose readings hold until the next one or @end. Spans with min == max
+/* The same, but always as crowds of @width pixels. */
+GArray *fwp_spans_read_crowds(const FwpTrack *track, const FwpViewport *view, int width);
+
+/* The spans of a variable, whose readings hold until the next one or @end. Spans with min == max
  * last for as long as the value does. */
 GArray *fwp_spans_read_held(const FwpTrack *track, const FwpViewport *view, gint64 end);

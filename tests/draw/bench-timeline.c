@@ -1,7 +1,7 @@
 /* A timeline frame at 1920×1080 at every zoom, beside one plain scan of the rows in view. The
  * recording has 10⁸ rows, or as many millions as the argument says. */
 #include "draw/compose.h"
-#include "fixture.h"
+#include "sketch.h"
 #include "store/query.h"
 
 #include <time.h>
@@ -20,18 +20,18 @@ static double cpu_milliseconds(void)
     return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
 }
 
-static FwpSnapshot *record(Fixture *fixture, gint64 n_rows)
+static FwpSnapshot *record(Sketch *sketch, gint64 n_rows)
 {
-    FwpSinkTrack *execution = fixture_execution(fixture, 0, FWP_QUALITY_EXACT), *tasks[N_TASKS];
-    FwpSinkTrack *variable = fixture_variable(fixture, FWP_ENCODING_SIGNED, NULL);
+    FwpSinkTrack *execution = sketch_execution(sketch, 0, FWP_QUALITY_EXACT), *tasks[N_TASKS];
+    FwpSinkTrack *variable = sketch_variable(sketch, FWP_ENCODING_SIGNED, NULL);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     gint64 end = n_rows / (SITES_PER_QUANTUM + 2 * RUNS_PER_QUANTUM) * QUANTUM;
     gint64 run = QUANTUM / RUNS_PER_QUANTUM;
 
     for (guint i = 0; i < N_FUNCTIONS; i++)
-        fixture_site(fixture, FWP_SITE_CODE, 0x1000 + 64 * i);
+        sketch_site(sketch, FWP_SITE_CODE, 0x1000 + 64 * i);
     for (guint i = 0; i < N_TASKS; i++)
-        tasks[i] = fixture_thread(fixture, FWP_THREAD_TASK, "task");
+        tasks[i] = sketch_thread(sketch, FWP_THREAD_TASK, "task");
     for (gint64 time = 0; time < end; time += QUANTUM) {
         guint phase = g_rand_int_range(random, 0, N_FUNCTIONS - SITES_PER_QUANTUM);
 
@@ -44,9 +44,9 @@ static FwpSnapshot *record(Fixture *fixture, gint64 n_rows)
             fwp_sink_append(tasks[task], (FwpRow){time + i * run, run, task + 1, 1, run});
             fwp_sink_append_reading(variable, time + i * run, 0, phase + task);
         }
-        fwp_sink_advance(fixture->sink, time + QUANTUM);
+        fwp_sink_advance(sketch->sink, time + QUANTUM);
     }
-    return fixture_finish(fixture, end);
+    return sketch_finish(sketch, end);
 }
 
 static double time_frame(FwpScene *scene, FwpRange range)
@@ -81,8 +81,8 @@ int main(int argc, char **argv)
     gint64 millions = argc > 1 ? g_ascii_strtoll(argv[1], NULL, 10) : 100;
 
     test_init(&argc, &argv);
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpSnapshot *snapshot = record(fixture, MAX(millions, 1) * 1000000);
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpSnapshot *snapshot = record(sketch, MAX(millions, 1) * 1000000);
     g_autoptr(FwpScene) scene = fwp_scene_new(snapshot);
     gint64 end = fwp_snapshot_end(snapshot);
 

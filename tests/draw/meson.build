@@ -1,13 +1,14 @@
-draw_fixture_dep = declare_dependency(
-  link_with: static_library('draw-fixture', 'fixture.c', dependencies: support_dep),
-  dependencies: [support_dep, dependency('cairo')],
+sketch_dep = declare_dependency(
+  link_with: static_library('draw-sketch', 'sketch.c', dependencies: fixture_dep),
+  include_directories: '.',
+  dependencies: [fixture_dep, dependency('cairo')],
 )
 
 foreach name : ['lanes', 'scene']
-  test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: draw_fixture_dep),
+  test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: sketch_dep),
        kwargs: test_defaults)
 endforeach
 
 benchmark('timeline',
-          executable('bench-timeline', 'bench-timeline.c', dependencies: draw_fixture_dep),
+          executable('bench-timeline', 'bench-timeline.c', dependencies: sketch_dep),
           kwargs: benchmark_defaults)

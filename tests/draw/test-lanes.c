@@ -1,4 +1,4 @@
-#include "fixture.h"
+#include "sketch.h"
 
 #include <math.h>
 
@@ -7,42 +7,42 @@
 #define assert_blank(drawing, x, y) g_assert_cmpfloat(color_at(drawing, x, y).alpha, ==, 0)
 #define BOTTOM(drawing) ((drawing)->height - 1)
 
-static void assert_explains(Fixture *fixture, FwpLane lane, const FwpSpot *spot, const char *words)
+static void assert_explains(Sketch *sketch, FwpLane lane, const FwpSpot *spot, const char *words)
 {
-    g_autofree char *text = fwp_lane_explain(&lane, &fixture->context, spot);
+    g_autofree char *text = fwp_lane_explain(&lane, &sketch->context, spot);
 
     g_assert_cmpstr(text, ==, words);
 }
 
 /* In every quantum of 16 ticks, 0x100 takes 8 and 0x200 takes 4; the rest is sleep. */
-static Fixture *record_steady_load(gint64 end)
+static Sketch *record_steady_load(gint64 end)
 {
-    Fixture *fixture = fixture_new();
-    FwpSinkTrack *track = fixture_execution(fixture, 0, FWP_QUALITY_EXACT);
-    FwpKey hot = fixture_site(fixture, FWP_SITE_CODE, 0x100);
-    FwpKey warm = fixture_site(fixture, FWP_SITE_CODE, 0x200);
+    Sketch *sketch = sketch_new();
+    FwpSinkTrack *track = sketch_execution(sketch, 0, FWP_QUALITY_EXACT);
+    FwpKey hot = sketch_site(sketch, FWP_SITE_CODE, 0x100);
+    FwpKey warm = sketch_site(sketch, FWP_SITE_CODE, 0x200);
 
     for (gint64 time = 0; time < end; time += 16) {
         fwp_sink_append(track, (FwpRow){time, 16, warm, 2, 4});
         fwp_sink_append(track, (FwpRow){time, 16, hot, 4, 8});
     }
-    fixture_finish(fixture, end);
-    return fixture;
+    sketch_finish(sketch, end);
+    return sketch;
 }
 
 static void test_load_stacks_hottest_first(void)
 {
-    g_autoptr(Fixture) fixture = record_steady_load(4096);
+    g_autoptr(Sketch) sketch = record_steady_load(4096);
     FwpRange views[] = {{0, 4096}, {1001, 1009}};
 
     for (guint i = 0; i < G_N_ELEMENTS(views); i++) {
-        g_autoptr(FwpDrawing) drawing = fixture_draw(fixture, &fwp_load_lane, 0, views[i], 256);
+        g_autoptr(FwpDrawing) drawing = sketch_draw(sketch, &fwp_load_lane, 0, views[i], 256);
         const FwpSpot *lowest = spot_at(drawing, 100, BOTTOM(drawing));
         const FwpSpot *above = spot_at(drawing, 100, lowest->area.y - 1);
 
-        g_assert_cmpuint(lowest->function, ==, fixture_function(fixture, 0x100));
+        g_assert_cmpuint(lowest->function, ==, sketch_function(sketch, 0x100));
         g_assert_cmpfloat(lowest->share, ==, 0.5);
-        g_assert_cmpuint(above->function, ==, fixture_function(fixture, 0x200));
+        g_assert_cmpuint(above->function, ==, sketch_function(sketch, 0x200));
         g_assert_cmpfloat(above->share, ==, 0.25);
         assert_color(drawing, 100, above->area.y, fwp_palette_function(above->function));
         assert_blank(drawing, 100, above->area.y - 1);
@@ -52,27 +52,27 @@ static void test_load_stacks_hottest_first(void)
 
 static void test_selected_function_stands_out(void)
 {
-    g_autoptr(Fixture) fixture = record_steady_load(4096);
+    g_autoptr(Sketch) sketch = record_steady_load(4096);
     FwpRange all = {0, 4096};
 
-    fixture->context.function = fixture_function(fixture, 0x200);
-    g_autoptr(FwpDrawing) load = fixture_draw(fixture, &fwp_load_lane, 0, all, 256);
+    sketch->context.function = sketch_function(sketch, 0x200);
+    g_autoptr(FwpDrawing) load = sketch_draw(sketch, &fwp_load_lane, 0, all, 256);
     int top_of_hot = spot_at(load, 9, BOTTOM(load))->area.y;
     g_assert_cmpfloat(color_at(load, 9, top_of_hot).alpha, <, 0.5);
     g_assert_cmpfloat(color_at(load, 9, top_of_hot - 1).alpha, ==, 1);
 
-    g_autoptr(FwpDrawing) own = fixture_draw(fixture, &fwp_function_lane, 0, all, 256);
+    g_autoptr(FwpDrawing) own = sketch_draw(sketch, &fwp_function_lane, 0, all, 256);
     g_assert_true(has_label(own, "50 %"));
-    assert_explains(fixture, (FwpLane){&fwp_function_lane}, spot_at(own, 9, 0),
-                    "0x00000200\n25 % of these 32 µs");
+    assert_explains(sketch, (FwpLane){&fwp_function_lane}, spot_at(own, 9, 0),
+                    "0x00000200\n25 % of these 64 µs");
 }
 
 static void test_draft_becomes_exact(void)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpSinkTrack *track = fixture_execution(fixture, 0, FWP_QUALITY_EXACT);
-    FwpKey sites[] = {fixture_site(fixture, FWP_SITE_CODE, 0x100),
-                      fixture_site(fixture, FWP_SITE_CODE, 0x200)};
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpSinkTrack *track = sketch_execution(sketch, 0, FWP_QUALITY_EXACT);
+    FwpKey sites[] = {sketch_site(sketch, FWP_SITE_CODE, 0x100),
+                      sketch_site(sketch, FWP_SITE_CODE, 0x200)};
     FwpRange all = {0, 1 << 18};
     gint64 first_column[2] = {0};
 
@@ -80,71 +80,89 @@ static void test_draft_becomes_exact(void)
         guint which = g_test_rand_int_range(0, 4) == 0;
 
         fwp_sink_append(track, (FwpRow){time, 1, sites[which], 1, 1});
-        first_column[which] += time < all.to / 8;
+        first_column[which] += time < all.to / 4;
     }
-    fixture_finish(fixture, all.to);
+    sketch_finish(sketch, all.to);
 
-    fixture->context.deadline = 0;
-    g_autoptr(FwpDrawing) draft = fixture_draw(fixture, &fwp_load_lane, 0, all, 16);
+    sketch->context.deadline = 0;
+    g_autoptr(FwpDrawing) draft = sketch_draw(sketch, &fwp_load_lane, 0, all, 16);
     g_assert_true(draft->is_draft);
     g_assert_cmpfloat_with_epsilon(spot_at(draft, 0, BOTTOM(draft))->share, 0.375, 0.06);
 
-    fixture->context.deadline = G_MAXINT64;
-    g_autoptr(FwpDrawing) exact = fixture_draw(fixture, &fwp_load_lane, 0, all, 16);
+    sketch->context.deadline = G_MAXINT64;
+    g_autoptr(FwpDrawing) exact = sketch_draw(sketch, &fwp_load_lane, 0, all, 16);
     g_assert_false(exact->is_draft);
-    g_assert_cmpfloat(spot_at(exact, 0, BOTTOM(exact))->share, ==, first_column[0] / 32768.0);
+    g_assert_cmpfloat(spot_at(exact, 0, BOTTOM(exact))->share, ==, first_column[0] / 65536.0);
 }
 
 static void test_samples_are_pooled(void)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpSinkTrack *track = fixture_execution(fixture, 0, FWP_QUALITY_SAMPLED);
-    FwpKey code = fixture_site(fixture, FWP_SITE_SAMPLE, 0x100);
-    FwpKey asleep = fixture_site(fixture, FWP_SITE_ASLEEP, 0);
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpSinkTrack *track = sketch_execution(sketch, 0, FWP_QUALITY_SAMPLED);
+    FwpKey code = sketch_site(sketch, FWP_SITE_SAMPLE, 0x100);
+    FwpKey asleep = sketch_site(sketch, FWP_SITE_ASLEEP, 0);
 
     /* One sample in four finds it awake, and sampling pauses between 40,000 and 60,000. */
     for (gint64 i = 0; i < 10000; i++) {
         if (i < 4000 || i >= 6000)
             fwp_sink_append(track, (FwpRow){i * 10, 0, i % 4 ? asleep : code, 1, 1});
     }
-    fixture_finish(fixture, 100000);
+    sketch_finish(sketch, 100000);
 
     FwpRange close = {20000, 20100};
-    g_autoptr(FwpDrawing) pooled = fixture_draw(fixture, &fwp_load_lane, 0, close, 100);
+    g_autoptr(FwpDrawing) pooled = sketch_draw(sketch, &fwp_load_lane, 0, close, 100);
     for (int x = 0; x < 100; x++)
         g_assert_cmpfloat(spot_at(pooled, x, BOTTOM(pooled))->share, ==, 0.25);
 
-    g_autoptr(FwpDrawing) all =
-        fixture_draw(fixture, &fwp_load_lane, 0, (FwpRange){0, 100000}, 100);
+    g_autoptr(FwpDrawing) all = sketch_draw(sketch, &fwp_load_lane, 0, (FwpRange){0, 100000}, 100);
     assert_blank(all, 50, BOTTOM(all));
     g_assert_cmpfloat(spot_at(all, 80, BOTTOM(all))->share, ==, 0.25);
 
-    fixture->context.pool = 1;
-    g_autoptr(FwpDrawing) single = fixture_draw(fixture, &fwp_load_lane, 0, close, 100);
+    sketch->context.pool = 1;
+    g_autoptr(FwpDrawing) single = sketch_draw(sketch, &fwp_load_lane, 0, close, 100);
     g_assert_cmpfloat(spot_at(single, 0, BOTTOM(single))->share, ==, 1);
     assert_blank(single, 10, BOTTOM(single));
 }
 
 static void test_short_interrupt_never_vanishes(void)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpSinkTrack *track = fixture_thread(fixture, FWP_THREAD_INTERRUPT, "NMI");
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpSinkTrack *track = sketch_thread(sketch, FWP_THREAD_INTERRUPT, "NMI");
     gint64 hour = 3600 * (gint64)G_USEC_PER_SEC, rare = hour / 4 * 3 + 12345;
 
     /* The burst makes wide views use the envelope, and narrow ones the rows. */
     for (gint64 i = 0; i < 20000; i++)
         fwp_sink_append(track, (FwpRow){i * 100, 1, 1, 1, 1});
     fwp_sink_append(track, (FwpRow){rare, 1, 1, 1, 1});
-    fixture_finish(fixture, hour);
+    sketch_finish(sketch, hour);
 
     for (gint64 reach = hour; reach >= 4; reach /= 3) {
         FwpRange range = {MAX(rare - reach, 0), rare + reach};
-        g_autoptr(FwpDrawing) drawing = fixture_draw(fixture, &fwp_thread_lane, 0, range, 500);
+        g_autoptr(FwpDrawing) drawing = sketch_draw(sketch, &fwp_thread_lane, 0, range, 500);
         const FwpSpot *spot = spot_at(drawing, fwp_viewport_x(&drawing->view, rare), 5);
 
         g_assert_cmpfloat(color_at(drawing, spot->area.x, 10).alpha, ==, 1);
-        assert_explains(fixture, (FwpLane){&fwp_thread_lane}, spot, "NMI\nRunning: 1 µs");
+        assert_explains(sketch, (FwpLane){&fwp_thread_lane}, spot, "NMI\nRunning: 1 µs");
     }
+}
+
+static void test_crowded_runs_show_their_share(void)
+{
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpSinkTrack *track = sketch_thread(sketch, FWP_THREAD_TASK, "busy");
+
+    for (gint64 time = 0; time < 60000; time += 100)
+        fwp_sink_append(track, (FwpRow){time, 50, 1, 1, 50});
+    fwp_sink_append(track, (FwpRow){90000, 1, 1, 1, 1});
+    FwpColor color = fwp_palette_thread(sketch_finish(sketch, 120000), 1);
+
+    g_autoptr(FwpDrawing) drawing =
+        sketch_draw(sketch, &fwp_thread_lane, 0, (FwpRange){0, 120000}, 600);
+    g_assert_cmpfloat_with_epsilon(spot_at(drawing, 100, 5)->share, 0.5, 1e-9);
+    assert_color(drawing, 100, 8, color);
+    assert_color(drawing, 100, 7, fwp_color_fade(color, 0.3));
+    assert_blank(drawing, 449, 13);
+    assert_color(drawing, 450, 13, color);
 }
 
 static guint find_track(const FwpSnapshot *snapshot, FwpTrackKind kind, FwpKey thread, guint depth)
@@ -160,11 +178,11 @@ static guint find_track(const FwpSnapshot *snapshot, FwpTrackKind kind, FwpKey t
 
 static void test_pre_emption_and_calls(void)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpCore *core = fixture_core(fixture);
-    FwpKey task = fwp_sink_add_thread(fixture->sink, FWP_THREAD_TASK, FWP_NO_NUMBER, "control");
-    FwpKey other = fwp_sink_add_thread(fixture->sink, FWP_THREAD_TASK, FWP_NO_NUMBER, "logger");
-    FwpKey tick = fwp_sink_add_thread(fixture->sink, FWP_THREAD_INTERRUPT, 15, "SysTick");
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpCore *core = sketch_core(sketch);
+    FwpKey task = fwp_sink_add_thread(sketch->sink, FWP_THREAD_TASK, FWP_NO_NUMBER, "control");
+    FwpKey other = fwp_sink_add_thread(sketch->sink, FWP_THREAD_TASK, FWP_NO_NUMBER, "logger");
+    FwpKey tick = fwp_sink_add_thread(sketch->sink, FWP_THREAD_INTERRUPT, 15, "SysTick");
 
     fwp_core_switch_task(core, 100, task, FALSE);
     fwp_core_call(core, 100, 0x100, 0, 0);
@@ -173,31 +191,31 @@ static void test_pre_emption_and_calls(void)
     fwp_core_exit_interrupt(core, 230, tick);
     fwp_core_jump(core, 300, 0x210, 0x110, 0);
     fwp_core_switch_task(core, 400, other, FALSE);
-    const FwpSnapshot *snapshot = fixture_finish(fixture, 500);
+    const FwpSnapshot *snapshot = sketch_finish(sketch, 500);
 
     FwpLane lane = {&fwp_thread_lane, find_track(snapshot, FWP_TRACK_RUNNING, task, 0)};
     g_autoptr(FwpDrawing) runs =
-        fixture_draw(fixture, lane.type, lane.track, (FwpRange){0, 500}, 500);
+        sketch_draw(sketch, lane.type, lane.track, (FwpRange){0, 500}, 500);
     assert_blank(runs, 99, 10);
     assert_color(runs, 100, 5, fwp_palette_thread(snapshot, task));
     assert_blank(runs, 215, 5);
-    assert_explains(fixture, lane, spot_at(runs, 215, 5),
+    assert_explains(sketch, lane, spot_at(runs, 215, 5),
                     "control\nPre-empted\nEntry to exit: 300 µs\nNet: 270 µs");
-    assert_explains(fixture, lane, spot_at(runs, 300, 5), "control\nRunning: 170 µs");
+    assert_explains(sketch, lane, spot_at(runs, 300, 5), "control\nRunning: 170 µs");
 
     lane = (FwpLane){&fwp_calls_lane, find_track(snapshot, FWP_TRACK_CALLS, task, 1)};
     g_autoptr(FwpDrawing) calls =
-        fixture_draw(fixture, lane.type, lane.track, (FwpRange){250, 350}, 500);
+        sketch_draw(sketch, lane.type, lane.track, (FwpRange){250, 350}, 500);
     g_assert_true(has_label(calls, "0x00000200"));
-    assert_explains(fixture, lane, spot_at(calls, 0, 5),
+    assert_explains(sketch, lane, spot_at(calls, 0, 5),
                     "0x00000200\nEntry to exit: 150 µs\nNet: 120 µs");
     assert_blank(calls, 250, 5);
 }
 
 static void test_plot_holds_and_keeps_spikes(void)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpSinkTrack *track = fixture_variable(fixture, FWP_ENCODING_SIGNED, NULL);
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpSinkTrack *track = sketch_variable(sketch, FWP_ENCODING_SIGNED, NULL);
     FwpLane lane = {&fwp_plot_lane};
 
     for (gint64 time = 1000; time < 50000; time++)
@@ -205,18 +223,18 @@ static void test_plot_holds_and_keeps_spikes(void)
                                 time == 30250   ? 97
                                 : time == 49999 ? -18
                                                 : time % 2);
-    fixture_finish(fixture, 100000);
+    sketch_finish(sketch, 100000);
 
-    g_autoptr(FwpDrawing) all = fixture_draw(fixture, lane.type, 0, (FwpRange){0, 100000}, 200);
+    g_autoptr(FwpDrawing) all = sketch_draw(sketch, lane.type, 0, (FwpRange){0, 100000}, 200);
     g_assert_true(has_label(all, "100") && has_label(all, "-20"));
-    assert_explains(fixture, lane, spot_at(all, 60, 0), "0 to 97");
+    assert_explains(sketch, lane, spot_at(all, 60, 0), "0 to 97");
     assert_color(all, 60, 8, fwp_palette_line(0));
     assert_blank(all, 65, 8);
-    assert_explains(fixture, lane, spot_at(all, 199, 0), "-18");
+    assert_explains(sketch, lane, spot_at(all, 199, 0), "-18");
     for (int y = 0; y < all->height; y++)
         assert_blank(all, 0, y);
 
-    g_autoptr(FwpDrawing) late = fixture_draw(fixture, lane.type, 0, (FwpRange){70000, 70010}, 200);
+    g_autoptr(FwpDrawing) late = sketch_draw(sketch, lane.type, 0, (FwpRange){70000, 70010}, 200);
     g_assert_cmpuint(late->spots->len, ==, 1);
     g_assert_cmpint(spot_at(late, 0, 0)->area.width, ==, 200);
     g_assert_true(has_label(late, "-18"));
@@ -225,8 +243,8 @@ static void test_plot_holds_and_keeps_spikes(void)
 static void test_plot_survives_odd_floats(void)
 {
     const double values[] = {1.5, NAN, INFINITY, -G_MAXDOUBLE, G_MAXDOUBLE, 5e-324};
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpSinkTrack *track = fixture_variable(fixture, FWP_ENCODING_FLOAT, NULL);
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpSinkTrack *track = sketch_variable(sketch, FWP_ENCODING_FLOAT, NULL);
 
     for (guint i = 0; i < G_N_ELEMENTS(values); i++) {
         guint64 bits;
@@ -234,12 +252,11 @@ static void test_plot_survives_odd_floats(void)
         memcpy(&bits, &values[i], sizeof bits);
         fwp_sink_append_reading(track, i * 100, 0, bits);
     }
-    fixture_finish(fixture, 600);
+    sketch_finish(sketch, 600);
 
-    g_autoptr(FwpDrawing) drawing =
-        fixture_draw(fixture, &fwp_plot_lane, 0, (FwpRange){0, 600}, 60);
-    assert_explains(fixture, (FwpLane){&fwp_plot_lane}, spot_at(drawing, 5, 0), "1.5");
-    assert_explains(fixture, (FwpLane){&fwp_plot_lane}, spot_at(drawing, 15, 0), "Not a number");
+    g_autoptr(FwpDrawing) drawing = sketch_draw(sketch, &fwp_plot_lane, 0, (FwpRange){0, 600}, 60);
+    assert_explains(sketch, (FwpLane){&fwp_plot_lane}, spot_at(drawing, 5, 0), "1.5");
+    assert_explains(sketch, (FwpLane){&fwp_plot_lane}, spot_at(drawing, 15, 0), "Not a number");
     for (int y = 0; y < drawing->height; y++)
         assert_blank(drawing, 15, y);
     for (guint i = 0; i < drawing->boxes->len; i++) {
@@ -252,18 +269,18 @@ static void test_plot_survives_odd_floats(void)
 static void test_states(void)
 {
     g_autoptr(GVariant) labels =
-        g_variant_ref_sink(g_variant_new_parsed("@a{xs} {0: 'IDLE', 1: 'RUN', 2: 'FAULT'}"));
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpSinkTrack *track = fixture_variable(fixture, FWP_ENCODING_UNSIGNED, labels);
+        g_variant_ref_sink(g_variant_new_parsed("@a{xs} {0: 'M_IDLE', 1: 'M_RUN', 2: 'M_FAULT'}"));
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpSinkTrack *track = sketch_variable(sketch, FWP_ENCODING_UNSIGNED, labels);
     const gint64 readings[][2] = {{0, 0},     {10000, 0}, {20000, 1},
                                   {50099, 2}, {50100, 1}, {80000, 7}};
 
     for (guint i = 0; i < G_N_ELEMENTS(readings); i++)
         fwp_sink_append_reading(track, readings[i][0], 0, readings[i][1]);
-    fixture_finish(fixture, 100000);
+    sketch_finish(sketch, 100000);
 
     g_autoptr(FwpDrawing) drawing =
-        fixture_draw(fixture, &fwp_state_lane, 0, (FwpRange){0, 100000}, 1000);
+        sketch_draw(sketch, &fwp_state_lane, 0, (FwpRange){0, 100000}, 1000);
     g_assert_true(has_label(drawing, "IDLE") && has_label(drawing, "RUN") &&
                   has_label(drawing, "7"));
     g_assert_cmpint(spot_at(drawing, 0, 5)->area.width, ==, 200);
@@ -274,23 +291,22 @@ static void test_states(void)
 
 static void test_logs_and_losses(void)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpSinkTrack *log =
-        fwp_sink_add_track(fixture->sink, &(FwpTrackInfo){FWP_TRACK_LOG, "console"});
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpSinkTrack *log = fwp_sink_add_track(sketch->sink, &(FwpTrackInfo){FWP_TRACK_LOG, "console"});
     FwpRange all = {0, 1000};
 
-    fwp_sink_append(log, (FwpRow){100, 0, fwp_sink_string(fixture->sink, "<b>hot\033\n"), 1});
-    fwp_sink_add_loss(fixture->sink, 0, 400, 200, "buffer_overflow", 12);
-    fixture_finish(fixture, all.to);
+    fwp_sink_append(log, (FwpRow){100, 0, fwp_sink_string(sketch->sink, "<b>hot\033\n"), 1});
+    fwp_sink_add_loss(sketch->sink, 0, 400, 200, "buffer_overflow", 12);
+    sketch_finish(sketch, all.to);
 
-    g_autoptr(FwpDrawing) lines = fixture_draw(fixture, &fwp_log_lane, 0, all, 1000);
+    g_autoptr(FwpDrawing) lines = sketch_draw(sketch, &fwp_log_lane, 0, all, 1000);
     g_assert_true(has_label(lines, "<b>hot\\x1b"));
     assert_color(lines, 100, 10, fwp_printed_theme.accent);
 
-    g_autoptr(FwpDrawing) losses = fixture_draw(fixture, &fwp_loss_lane, 1, all, 1000);
+    g_autoptr(FwpDrawing) losses = sketch_draw(sketch, &fwp_loss_lane, 1, all, 1000);
     assert_color(losses, 599, 10, fwp_palette_warning());
     assert_blank(losses, 600, 10);
-    assert_explains(fixture, (FwpLane){&fwp_loss_lane, 1}, spot_at(losses, 500, 10),
+    assert_explains(sketch, (FwpLane){&fwp_loss_lane, 1}, spot_at(losses, 500, 10),
                     "buffer overflow\nAt least 12 items lost\nGap: 200 µs");
 }
 
@@ -302,6 +318,7 @@ int main(int argc, char **argv)
     g_test_add_func("/lanes/draft-becomes-exact", test_draft_becomes_exact);
     g_test_add_func("/lanes/samples-are-pooled", test_samples_are_pooled);
     g_test_add_func("/lanes/short-interrupt-never-vanishes", test_short_interrupt_never_vanishes);
+    g_test_add_func("/lanes/crowded-runs-show-their-share", test_crowded_runs_show_their_share);
     g_test_add_func("/lanes/pre-emption-and-calls", test_pre_emption_and_calls);
     g_test_add_func("/lanes/plot-holds-and-keeps-spikes", test_plot_holds_and_keeps_spikes);
     g_test_add_func("/lanes/plot-survives-odd-floats", test_plot_survives_odd_floats);

@@ -4,7 +4,7 @@
 #include "draw/painter.h"
 #include "draw/ruler.h"
 #include "export/csv.h"
-#include "fixture.h"
+#include "sketch.h"
 
 #include <cairo.h>
 #include <math.h>
@@ -39,12 +39,12 @@ static void test_zoom_keeps_the_pointer(void)
 
 static void assert_ruler(FwpTiming timing, double hertz, FwpRange range, const char *expected)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
+    g_autoptr(Sketch) sketch = sketch_new();
     g_autoptr(GString) text = g_string_new(NULL);
 
-    fwp_sink_set_clock(fixture->sink, timing, hertz);
+    fwp_sink_set_clock(sketch->sink, timing, hertz);
     g_autoptr(FwpRuler) ruler =
-        fwp_ruler_new(fixture_finish(fixture, range.to), &(FwpViewport){range, 300});
+        fwp_ruler_new(sketch_finish(sketch, range.to), &(FwpViewport){range, 300});
     g_string_append(text, ruler->origin ? ruler->origin : "");
     for (guint i = 0; i < ruler->marks->len; i++) {
         const FwpMark *mark = &g_array_index(ruler->marks, FwpMark, i);
@@ -80,17 +80,17 @@ static void assert_titles(const FwpScene *scene, const char *expected)
 
 static void test_outline(void)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpCore *core = fixture_core(fixture);
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpCore *core = sketch_core(sketch);
 
-    fixture_execution(fixture, 1, FWP_QUALITY_SAMPLED);
-    fixture_variable(fixture, FWP_ENCODING_SIGNED, NULL);
-    fwp_core_switch_task(core, 0, fwp_sink_add_thread(fixture->sink, FWP_THREAD_TASK, -1, "main"),
+    sketch_execution(sketch, 1, FWP_QUALITY_SAMPLED);
+    sketch_variable(sketch, FWP_ENCODING_SIGNED, NULL);
+    fwp_core_switch_task(core, 0, fwp_sink_add_thread(sketch->sink, FWP_THREAD_TASK, -1, "main"),
                          0);
     fwp_core_call(core, 0, 0x100, 0, 0);
-    fixture_thread(fixture, FWP_THREAD_INTERRUPT, "ADC");
-    fixture_execution(fixture, 0, FWP_QUALITY_EXACT);
-    g_autoptr(FwpScene) scene = fwp_scene_new(fixture_finish(fixture, 100));
+    sketch_thread(sketch, FWP_THREAD_INTERRUPT, "ADC");
+    sketch_execution(sketch, 0, FWP_QUALITY_EXACT);
+    g_autoptr(FwpScene) scene = fwp_scene_new(sketch_finish(sketch, 100));
     FwpOutline *outline = scene->outline;
     assert_titles(scene, "Core 0|Load|ADC|main|rpm|Core 1|Sampled load");
 
@@ -98,18 +98,18 @@ static void test_outline(void)
     fwp_outline_set_open(outline, outline->shown->pdata[5], FALSE);
     fwp_outline_set_open(outline, task, TRUE);
     fwp_outline_move(outline, task, fwp_outline_sibling(outline, task, -1));
-    fwp_scene_set_function(scene, fixture_function(fixture, 0x100));
+    fwp_scene_set_function(scene, sketch_function(sketch, 0x100));
     assert_titles(scene, "Core 0|Load|0x00000100|main|main, depth 0|ADC|rpm|Core 1");
 }
 
 static void test_only_lanes_in_sight_are_drawn(void)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
+    g_autoptr(Sketch) sketch = sketch_new();
 
     for (int i = 0; i < 200; i++)
-        fwp_sink_append(fixture_thread(fixture, FWP_THREAD_TASK, "task"),
+        fwp_sink_append(sketch_thread(sketch, FWP_THREAD_TASK, "task"),
                         (FwpRow){i, 1, i + 1, 1, 1});
-    g_autoptr(FwpScene) scene = fwp_scene_new(fixture_finish(fixture, 199));
+    g_autoptr(FwpScene) scene = fwp_scene_new(sketch_finish(sketch, 199));
     GPtrArray *shown = scene->outline->shown;
     FwpStrip *first = shown->pdata[0], *last = shown->pdata[199];
 
@@ -126,21 +126,20 @@ static void test_only_lanes_in_sight_are_drawn(void)
                     199);
 }
 
-static Fixture *record_one_run(gint64 end)
+static Sketch *record_one_run(gint64 end)
 {
-    Fixture *fixture = fixture_new();
+    Sketch *sketch = sketch_new();
 
-    fwp_sink_append(fixture_thread(fixture, FWP_THREAD_TASK, "=main"),
-                    (FwpRow){400, 100, 1, 1, 100});
-    fixture_finish(fixture, end);
-    return fixture;
+    fwp_sink_append(sketch_thread(sketch, FWP_THREAD_TASK, "=main"), (FwpRow){400, 100, 1, 1, 100});
+    sketch_finish(sketch, end);
+    return sketch;
 }
 
 static void test_old_drawing_is_stretched(void)
 {
-    g_autoptr(Fixture) fixture = record_one_run(999);
-    g_autoptr(FwpScene) scene = fwp_scene_new(fixture->context.snapshot);
-    FwpColor color = fwp_palette_thread(fixture->context.snapshot, 1);
+    g_autoptr(Sketch) sketch = record_one_run(999);
+    g_autoptr(FwpScene) scene = fwp_scene_new(sketch->context.snapshot);
+    FwpColor color = fwp_palette_thread(sketch->context.snapshot, 1);
     int y = FWP_HEADER_HEIGHT + 10;
 
     fwp_scene_set_size(scene, FWP_TITLES_WIDTH + 1000, 200);
@@ -154,10 +153,10 @@ static void test_old_drawing_is_stretched(void)
 
 static void test_follows_until_moved_away(void)
 {
-    g_autoptr(Fixture) first = record_one_run(999);
-    g_autoptr(Fixture) second = record_one_run(1999);
-    g_autoptr(Fixture) third = record_one_run(2999);
-    g_autoptr(Fixture) fourth = record_one_run(3999);
+    g_autoptr(Sketch) first = record_one_run(999);
+    g_autoptr(Sketch) second = record_one_run(1999);
+    g_autoptr(Sketch) third = record_one_run(2999);
+    g_autoptr(Sketch) fourth = record_one_run(3999);
     g_autoptr(FwpScene) scene = fwp_scene_new(first->context.snapshot);
 
     fwp_scene_set_snapshot(scene, second->context.snapshot);
@@ -172,16 +171,16 @@ static void test_follows_until_moved_away(void)
 
 static void test_extract_has_what_is_in_view(void)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpSinkTrack *task = fixture_thread(fixture, FWP_THREAD_TASK, "main");
-    FwpSinkTrack *variable = fixture_variable(fixture, FWP_ENCODING_SIGNED, NULL);
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpSinkTrack *task = sketch_thread(sketch, FWP_THREAD_TASK, "main");
+    FwpSinkTrack *variable = sketch_variable(sketch, FWP_ENCODING_SIGNED, NULL);
     const char *path = scratch_path("timeline.csv");
 
     for (gint64 i = 0; i < 10; i++) {
         fwp_sink_append(task, (FwpRow){i * 1000, 250, 1, 1, 250});
         fwp_sink_append_reading(variable, i * 1000, 0, -i);
     }
-    g_autoptr(FwpScene) scene = fwp_scene_new(fixture_finish(fixture, 10000));
+    g_autoptr(FwpScene) scene = fwp_scene_new(sketch_finish(sketch, 10000));
     fwp_scene_set_size(scene, 1000, 400);
     fwp_scene_set_range(scene, (FwpRange){2500, 4000});
     g_autoptr(FwpExtract) extract = fwp_extract_new(scene);
@@ -200,11 +199,11 @@ static void test_extract_has_what_is_in_view(void)
 
 static void test_occurrences(void)
 {
-    g_autoptr(Fixture) fixture = fixture_new();
-    FwpCore *core = fixture_core(fixture);
+    g_autoptr(Sketch) sketch = sketch_new();
+    FwpCore *core = sketch_core(sketch);
     FwpRange found;
 
-    fwp_core_switch_task(core, 0, fwp_sink_add_thread(fixture->sink, FWP_THREAD_TASK, -1, "main"),
+    fwp_core_switch_task(core, 0, fwp_sink_add_thread(sketch->sink, FWP_THREAD_TASK, -1, "main"),
                          0);
     fwp_core_call(core, 0, 0x100, 0, 0);
     /* 0x300 is called at 700,000, 1,400,000 and 2,100,000, and is slowest the second time. */
@@ -212,8 +211,8 @@ static void test_occurrences(void)
         fwp_core_call(core, i * 100, i % 7000 ? 0x200 : 0x300, 0x110, 0);
         fwp_core_jump(core, i * 100 + (i == 14000 ? 30 : i % 7000 ? 50 : 10), 0x310, 0x110, 0);
     }
-    const FwpSnapshot *snapshot = fixture_finish(fixture, 2500000);
-    FwpFunctionId rare = fixture_function(fixture, 0x300);
+    const FwpSnapshot *snapshot = sketch_finish(sketch, 2500000);
+    FwpFunctionId rare = sketch_function(sketch, 0x300);
 
     g_assert_true(fwp_occurrence_find(snapshot, &(FwpSearch){FWP_SEEK_NEXT, 0, rare}, &found));
     assert_range(found, 700000, 700010);
@@ -228,8 +227,8 @@ static void test_occurrences(void)
 
 static void test_images(void)
 {
-    g_autoptr(Fixture) fixture = record_one_run(999);
-    g_autoptr(FwpScene) scene = fwp_scene_new(fixture->context.snapshot);
+    g_autoptr(Sketch) sketch = record_one_run(999);
+    g_autoptr(FwpScene) scene = fwp_scene_new(sketch->context.snapshot);
     const char *png = scratch_path("timeline.PNG"), *svg = scratch_path("timeline.svg");
     g_autoptr(GError) error = NULL;
     g_autofree char *text = NULL;

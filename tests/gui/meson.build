@@ -10,6 +10,11 @@ test('window', executable('test-window', 'test-window.c', dependencies: driver_d
   depends: gui_programs,
   kwargs: test_defaults,
 )
+test('timeline',
+  executable('test-timeline', 'test-timeline.c', dependencies: [driver_dep, sketch_dep]),
+  depends: gui_programs,
+  kwargs: test_defaults,
+)
 test('listing', executable('test-listing', 'test-listing.c', dependencies: [support_dep, widgets_dep]),
   kwargs: test_defaults,
 )

@@ -1,0 +1,70 @@
+/* The timeline's keys in the real window, judged by what it exports. */
+#include "driver.h"
+#include "sketch.h"
+
+#include <math.h>
+
+/* A task runs for 1 ms in every 10, except that its run at 0.5 s takes 4 ms. */
+static Sketch *record(void)
+{
+    Sketch *sketch = sketch_new();
+    FwpSinkTrack *task = sketch_thread(sketch, FWP_THREAD_TASK, "<b>main");
+
+    for (gint64 time = 0; time < 1000000; time += 10000) {
+        gint64 length = time == 500000 ? 4000 : 1000;
+
+        fwp_sink_append(task, (FwpRow){time, length, 1, 1, length});
+    }
+    sketch_finish(sketch, 1000000);
+    return sketch;
+}
+
+/* Keys take a moment to arrive, so it asks until the timeline shows these runs. */
+static void wait_for_runs(Gui *gui, guint fewest, guint most, double first_start)
+{
+    static guint serial;
+
+    for (int attempt = 0; attempt < 100; attempt++) {
+        g_autofree char *name = g_strdup_printf("%u.csv", serial++);
+        g_autoptr(Csv) csv = csv_load(gui_write(gui, "win.export-timeline", name));
+
+        if (csv->rows->len >= fewest && csv->rows->len <= most &&
+            (isnan(first_start) || csv_real(csv, 0, "start") == first_start))
+            return;
+        g_usleep(G_USEC_PER_SEC / 20);
+    }
+    g_error("The timeline never showed %u to %u runs from %g s", fewest, most, first_start);
+}
+
+static void test_keys(void)
+{
+    g_autoptr(Sketch) sketch = record();
+    Gui *gui = gui_start("open", sketch->fixture->path);
+
+    gui_wait(gui, "timeline", "*");
+    gui_wait_idle(gui);
+    wait_for_runs(gui, 100, 100, 0);
+
+    gui_drag(gui, "timeline", 0.4, 0.7, 0.5);
+    gui_press(gui, "z");
+    wait_for_runs(gui, 30, 50, NAN);
+    gui_press(gui, "Escape z");
+    wait_for_runs(gui, 100, 100, 0);
+
+    gui_press(gui, "Down l");
+    wait_for_runs(gui, 1, 1, 0.5);
+    gui_press(gui, "n");
+    wait_for_runs(gui, 1, 1, 0.51);
+    gui_press(gui, "Home");
+    wait_for_runs(gui, 2, 2, 0);
+    gui_press(gui, "0 plus");
+    wait_for_runs(gui, 50, 51, NAN);
+    gui_quit(gui);
+}
+
+int main(int argc, char **argv)
+{
+    gui_test_init(&argc, &argv);
+    g_test_add_func("/timeline/keys", test_keys);
+    return g_test_run();
+}
