@@ -1,0 +1,59 @@
+/* Simulating with the recording written, beside QEMU with a plugin that keeps the same profile. */
+#include "board.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define N_RUNS 3
+
+static const struct {
+    const char *name, *file, *flags;
+} programs[] = {
+    {"kernels, M3 -O2", "kernels.c", CORTEX_M3 AT_ZERO "-O2 -DROUNDS=25000"},
+    {"kernels, M3 -O0", "kernels.c", CORTEX_M3 AT_ZERO "-O0 -DROUNDS=6000"},
+    {"kernels, M0 -Os", "kernels.c", CORTEX_M0 AT_ZERO "-Os -DROUNDS=20000"},
+    {"newlib, M3 -O2", "library.c", CORTEX_M3 AT_ZERO "-O2 -DROUNDS=8000"},
+    {"newlib, M0 -O2", "library.c", CORTEX_M0 AT_ZERO "-O2 -DROUNDS=4000"},
+};
+
+/* Prints a row, and returns our speed as a multiple of QEMU's. */
+static double compare(const char *name)
+{
+    double ours = INFINITY, theirs = INFINITY, n_counted = 0;
+
+    for (guint run = 0; run < N_RUNS; run++) {
+        g_autoptr(Outcome) simulator = simulate();
+        g_autoptr(Outcome) qemu =
+            run_program("qemu-system-arm", "-M", "mps2-an385", "-nic", "none", "-display", "none",
+                        "-semihosting", "-icount", "shift=5,sleep=off", "-plugin",
+                        built_path("tests/sim/libqemu-profile.so"), "-kernel", ELF);
+
+        g_assert_cmpint(simulator->status, ==, 0);
+        g_assert_cmpint(qemu->status, ==, 0);
+        ours = MIN(ours, simulator->cpu_seconds);
+        theirs = MIN(theirs, qemu->cpu_seconds);
+        n_counted = g_ascii_strtod(qemu->out, NULL);
+    }
+
+    g_autoptr(Csv) health = table("health");
+    double n_instructions = (double)lookup(health, "instructions", "value");
+
+    g_assert_cmpfloat_with_epsilon(n_counted / n_instructions, 1, 0.01);
+    printf("%-18s %6.0f M %9.0f MIPS %9.0f MIPS %7.2f×\n", name, n_instructions / 1e6,
+           n_instructions / ours / 1e6, n_instructions / theirs / 1e6, theirs / ours);
+    return theirs / ours;
+}
+
+int main(int argc, char **argv)
+{
+    double product = 1;
+
+    test_init(&argc, &argv);
+    printf("%-18s %8s %14s %14s %8s\n", "by CPU time", "run", "fwprof", "QEMU", "ratio");
+    for (guint i = 0; i < G_N_ELEMENTS(programs); i++) {
+        build_file(programs[i].file, programs[i].flags);
+        product *= compare(programs[i].name);
+    }
+    printf("geometric mean %.2f×\n", pow(product, 1.0 / G_N_ELEMENTS(programs)));
+    return 0;
+}

@@ -1,0 +1,22 @@
+/* Builds firmware for the simulator's tests, and runs it as a user would. */
+#pragma once
+
+#include "support.h"
+
+#define CORTEX_M0 "-mcpu=cortex-m0 "
+#define CORTEX_M3 "-mcpu=cortex-m3 "
+#define AT_ZERO "-Wl,--defsym=FLASH=0,--defsym=RAM=0x20000000 "
+#define AT_FLASH "-Wl,--defsym=FLASH=0x08000000,--defsym=RAM=0x20000000 "
+
+/* Each replaces the last firmware, whose path is ELF. */
+#define ELF scratch_path("firmware.elf")
+void build_file(const char *name, const char *flags); /* in the firmware folder, with start.c */
+void build_text(const char *text, const char *flags); /* as "test.c", after board.h's line */
+void run_compiler(const char *flags, const char *source);
+
+#define RECORDING scratch_path("run.fwprof")
+#define simulate(...) run_fwprof("record", "sim", "--elf", ELF, "-o", RECORDING, ##__VA_ARGS__)
+#define table(id) report_csv(RECORDING, "--table", id)
+
+/* The cell in @column of the row whose first column is @name. */
+gint64 lookup(const Csv *csv, const char *name, const char *column);
