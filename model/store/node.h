@@ -12,16 +12,16 @@
 #define FWP_MAX_LEVELS 20
 
 typedef struct {
-    guint64 offset; /* of its record */
-    guint32 level;  /* 0 for a page */
+    guint64 offset;  /* of its record */
+    guint32 level;   /* 0 for a page */
+    FwpKey peak_key; /* of the row with the longest span, or among equals the largest value */
+    gint64 peak_span, peak_value;
     guint64 n_rows;
     gint64 first, last; /* the times at which its first and last rows start */
     gint64 end;         /* the latest that any of them ends */
     gint64 count;
     double sum;
     gint64 min, max;
-    FwpKey peak_key; /* of the row with the longest span, or among equals the largest value */
-    gint64 peak_span, peak_value;
     guint64 floor; /* not stored: its records lie above this offset, so no two nodes share any */
 } FwpNode;
 

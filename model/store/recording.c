@@ -146,10 +146,12 @@ static GBytes *map_file(const FwpRecording *recording, GError **error)
 static gboolean replay_record(FwpRecording *recording, GBytes *file, guint64 offset,
                               const FwpRecord *record)
 {
-    return (record && fwp_replay_add(recording->replay, file, offset, record)) ||
-           fwp_fail(&recording->failure, FWP_ERROR_FAILED,
-                    _("%s is damaged at byte %zu; copy or record it again"), recording->name,
-                    (gsize)offset);
+    if (record && fwp_replay_add(recording->replay, file, offset, record))
+        return TRUE;
+    fwp_fail(&recording->failure, FWP_ERROR_FAILED,
+             _("%s is damaged at byte %zu; copy or record it again"), recording->name,
+             (gsize)offset);
+    return FALSE;
 }
 
 /* A finished file ends with the offset of its index. */
