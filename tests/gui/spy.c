@@ -112,7 +112,8 @@ void g_io_module_load(GIOModule *module)
     g_autoptr(GIOChannel) channel = g_io_channel_unix_new(SPY_FD);
 
     g_type_module_use(G_TYPE_MODULE(module));
-    g_io_add_watch_full(channel, G_PRIORITY_DEFAULT_IDLE, G_IO_IN | G_IO_HUP, answer, NULL, NULL);
+    /* GIO forgets a module that extends nothing; the watch holds it, so that it is no leak. */
+    g_io_add_watch_full(channel, G_PRIORITY_DEFAULT_IDLE, G_IO_IN | G_IO_HUP, answer, module, NULL);
 }
 
 void g_io_module_unload(GIOModule *module)
