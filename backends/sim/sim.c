@@ -8,7 +8,7 @@
 
 /* A quantum doubles each time this many rows have been written, so a recording grows with the
  * logarithm of the run until quanta are as long as they may be. */
-#define ROWS_PER_DOUBLING 250000
+#define ROWS_PER_DOUBLING 60000
 #define QUANTUM_WEIGHT 16 /* in rows, so that quanta of sleep grow too */
 #define FIRST_QUANTUM_BITS 10
 #define LAST_QUANTUM_BITS 22
@@ -114,7 +114,11 @@ static FwpStop simulate(FwpSimulation *simulation)
         FwpStop stop = fwp_cpu_run(cpu, MIN(quantum_end, end),
                                    is_near_end ? FWP_UNTIL_EXACTLY : FWP_UNTIL_ABOUT);
 
-        n_rows += QUANTUM_WEIGHT + fwp_profiler_end_quantum(simulation->profiler);
+        guint n_written = fwp_profiler_end_quantum(simulation->profiler);
+
+        /* Quanta that a watch cuts short have a budget of their own. */
+        if (stop == FWP_STOP_TIME)
+            n_rows += QUANTUM_WEIGHT + n_written;
         fwp_watches_flush(simulation->watches, FALSE);
         fwp_simulation_follow_clock(simulation);
         if (stop > FWP_STOP_REQUESTED)

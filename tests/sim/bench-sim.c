@@ -49,6 +49,7 @@ int main(int argc, char **argv)
     double product = 1;
 
     test_init(&argc, &argv);
+    setlinebuf(stdout);
     printf("%-18s %8s %14s %14s %8s\n", "by CPU time", "run", "fwprof", "QEMU", "ratio");
     for (guint i = 0; i < G_N_ELEMENTS(programs); i++) {
         build_file(programs[i].file, programs[i].flags);

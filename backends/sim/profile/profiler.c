@@ -4,7 +4,7 @@
 #include "sim/profile/execution.h"
 #include "sim/profile/tasks.h"
 
-#define CALL_BUDGET 1000000
+#define CALL_BUDGET 250000
 
 struct FwpProfiler {
     FwpCpu *cpu;
