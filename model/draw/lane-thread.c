@@ -84,9 +84,14 @@ static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint track
     }
     if (active)
         add_activations(drawing, active, color);
-    for (guint i = 0; i < runs->len; i++)
-        fwp_drawing_add_box(drawing, add_run_spot(drawing, &g_array_index(runs, FwpSpan, i)),
-                            color);
+    for (guint i = 0; i < runs->len; i++) {
+        FwpArea bar = add_run_spot(drawing, &g_array_index(runs, FwpSpan, i));
+
+        /* A rare run has room to be easier to see. */
+        if (runs->len < (guint)drawing->view.width / 16)
+            bar.width = MAX(bar.width, 2);
+        fwp_drawing_add_box(drawing, bar, color);
+    }
 }
 
 static gboolean shows(const FwpTrackInfo *info)

@@ -13,7 +13,9 @@ int fwp_label_lay_out(const FwpLabel *label, PangoLayout *layout)
     pango_font_description_free(font);
     pango_layout_set_auto_dir(layout, FALSE);
     pango_layout_set_single_paragraph_mode(layout, TRUE);
-    pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
+    /* Titles often differ only at their ends. */
+    pango_layout_set_ellipsize(layout, label->style & FWP_LABEL_SMALL ? PANGO_ELLIPSIZE_END
+                                                                      : PANGO_ELLIPSIZE_MIDDLE);
     pango_layout_set_width(layout, label->area.width * PANGO_SCALE);
     pango_layout_set_alignment(layout, label->style & FWP_LABEL_RIGHT      ? PANGO_ALIGN_RIGHT
                                        : label->style & FWP_LABEL_CENTERED ? PANGO_ALIGN_CENTER

@@ -26,6 +26,7 @@ typedef struct {
 struct FwpLoadCache {
     GHashTable *entries;
     gsize bytes;
+    gboolean is_finished; /* the recording was, when the functions were ranked */
     GArray *tallies;
     GHashTable *function_ranks; /* one more than the rank, by function */
     GArray *site_ranks;         /* the same by site; 0 until it is looked up */
@@ -354,10 +355,19 @@ static void add_stand_in(GArray *columns, FwpLoadColumn stand_in, FwpRange range
 
 static void prepare(FwpLoadCache *cache, const FwpLoadQuery *query, const FwpTrack *track)
 {
-    /* Never while it improves one view, or a very large one would stay a draft for ever. */
-    if (cache->bytes > MOST_CACHED_BYTES && query->is_new_view) {
+    /* A recording that has just ended is ranked afresh, to look as it will when reopened. */
+    gboolean has_ended = !cache->is_finished && fwp_snapshot_is_finished(query->snapshot);
+
+    /* Never for its size while it improves one view, or a large one would stay a draft for ever. */
+    if (has_ended || (cache->bytes > MOST_CACHED_BYTES && query->is_new_view)) {
         g_hash_table_remove_all(cache->entries);
         cache->bytes = 0;
+    }
+    if (has_ended) {
+        cache->is_finished = TRUE;
+        g_hash_table_remove_all(cache->function_ranks);
+        g_array_set_size(cache->tallies, 0);
+        g_array_set_size(cache->site_ranks, 0);
     }
     g_array_set_size(cache->site_ranks, fwp_snapshot_n_sites(query->snapshot));
     if (cache->tallies->len == 0)

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define LABEL_SPACING 84    /* pixels, at least */
+#define DIGIT_SPACING 9     /* pixels for each digit of a count of ticks, with its separators */
 #define MOST_STEPS 10000    /* past this many steps from zero, labels count from a nearer origin */
 #define CLOCK_FACE_STEP 20. /* seconds; longer steps read as hours, minutes and seconds */
 
@@ -84,7 +85,8 @@ FwpRuler *fwp_ruler_new(const FwpSnapshot *snapshot, const FwpViewport *view)
     gboolean is_seconds = clock_rate(snapshot) > 0;
     double rate = is_seconds ? clock_rate(snapshot) : 1;
     double from = view->range.from / rate, length = fwp_range_length(view->range) / rate;
-    double least = MAX(length * LABEL_SPACING / view->width, 1 / rate);
+    double spacing = MAX(LABEL_SPACING, is_seconds ? 0 : DIGIT_SPACING * (log10(length) + 3));
+    double least = MAX(length * spacing / view->width, 1 / rate);
     gboolean is_clock_face = is_seconds && least > CLOCK_FACE_STEP;
     double step = is_clock_face ? clock_face_step(least) : fwp_round_step(least);
     double period = pow(10, ceil(log10(step * 100) - 1e-9));
