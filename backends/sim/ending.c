@@ -6,7 +6,7 @@
 
 #include <glib/gi18n.h>
 
-#define MAX_LISTED_RANGES 64
+#define MAX_LISTED_REGISTERS 64
 /* A run may be cut off while a handler is recovering from a fault; this long, it is not. */
 #define LONGEST_RECOVERY 10000
 
@@ -25,7 +25,7 @@ static void list_unknown_peripherals(const FwpSimulation *simulation)
 
     if (!addresses)
         return;
-    for (guint n = 0; link && n < MAX_LISTED_RANGES; link = link->next, n++)
+    for (guint n = 0; link && n < MAX_LISTED_REGISTERS; link = link->next, n++)
         g_string_append_printf(text, "%s0x%08x", n ? " " : "", GPOINTER_TO_UINT(link->data));
     if (link)
         g_string_append(text, " …");

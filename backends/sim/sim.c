@@ -109,7 +109,7 @@ static FwpStop simulate(FwpSimulation *simulation)
         if (cpu->time >= end)
             return FWP_STOP_TIME;
 
-        /* The last two quanta are exact, so that neither runs past the end. */
+        /* A quantum near the end is exact, so that it cannot run past it. */
         gboolean is_near_end = end - quantum_end < quantum_after(0);
         FwpStop stop = fwp_cpu_run(cpu, MIN(quantum_end, end),
                                    is_near_end ? FWP_UNTIL_EXACTLY : FWP_UNTIL_ABOUT);

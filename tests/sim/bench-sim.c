@@ -46,15 +46,16 @@ static double compare(const char *name)
 
 int main(int argc, char **argv)
 {
+    const guint n_programs = G_N_ELEMENTS(programs);
     double product = 1;
 
     test_init(&argc, &argv);
     setlinebuf(stdout);
     printf("%-18s %8s %14s %14s %8s\n", "by CPU time", "run", "fwprof", "QEMU", "ratio");
-    for (guint i = 0; i < G_N_ELEMENTS(programs); i++) {
+    for (guint i = 0; i < n_programs; i++) {
         build_file(programs[i].file, programs[i].flags);
         product *= compare(programs[i].name);
     }
-    printf("geometric mean %.2f×\n", pow(product, 1.0 / G_N_ELEMENTS(programs)));
+    printf("geometric mean %.2f×\n", pow(product, 1.0 / n_programs));
     return 0;
 }

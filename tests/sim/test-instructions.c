@@ -55,8 +55,8 @@ static const char *const mainline[] = {
     "{mul|sdiv|udiv}? R, R, R",
     "{mla|mls}? R, R, R, R",
     "{umull|smull|umlal|smlal}? L, {r8|r9|r12}, R, R",
-    "{ldr|str|ldrh|strh|ldrb|strb|ldrsb|ldrsh}? R, "
-    "{[r7, #<1000>]|[r7, #-1-<255>]|[r7, #4*<9>-16]!|[r7], #4*<9>-16|[r7, r6, lsl #<4>]}",
+    "{ldr|str|ldrh|strh|ldrb|strb|ldrsb|ldrsh}? R, [r7, {#<1000>|#-1-<255>|r6, lsl #<4>}]",
+    "{ldr|str|ldrh|strh|ldrb|strb|ldrsb|ldrsh}? R, {[r7, #4*<9>-16]!|[r7], #4*<9>-16}",
     "{ldr|ldrb|ldrsh}? R, [pc, #<8>-4]",
     "{ldrt|strt|ldrbt|strht}? R, [r7, #<256>]",
     "{ldrd|strd}? L, {r8|r11|lr}, {[r7, #4*<64>-128]|[r7, #4*<9>-16]!|[r7], #4*<9>-16}",
@@ -238,8 +238,7 @@ static void assert_same(const State *ours, const State *expected, guint number)
     g_assert_cmpmem(ours->data, DATA_SIZE, expected->data, DATA_SIZE);
 }
 
-/* The Cortex-M3 runs both sets, because Unicorn's Cortex-M0 keeps a Q flag that the real one
- * lacks. */
+/* The Cortex-M3 runs both sets; the cores share their decoder. */
 static void test_random(gconstpointer is_mainline)
 {
     g_autoptr(GBytes) code =

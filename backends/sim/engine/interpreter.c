@@ -200,6 +200,7 @@ static void cut_short(FwpCpu *cpu, const FwpBlock *block, guint n_steps, gint64 
         cpu->observer->cut_short(cpu->observer_data, block, n_steps);
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a statement */
 #define DISPATCH() goto *routines[op->routine]
 #define NEXT()                                                                                     \
     op++;                                                                                          \

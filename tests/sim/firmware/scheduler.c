@@ -1,4 +1,5 @@
-/* Two workers and a sleeper under a round-robin scheduler, on the process stack unless ON_MSP. */
+/* Two workers and a task that yields under a round-robin scheduler, on the process stack unless
+ * ON_MSP. */
 #include "board.h"
 
 #define N_TASKS 3
@@ -42,7 +43,7 @@ __attribute__((used)) uint32_t *choose(uint32_t *stack)
     return saved[current];
 }
 
-/* The firmware is built not to use r8 to r11. */
+/* Unoptimised code does not use r8 to r11. */
 NAKED void PendSV_Handler(void)
 {
     __asm(".syntax unified\n" GET_STACK "subs r0, #16\n stm r0!, {r4-r7}\n subs r0, #16\n"
