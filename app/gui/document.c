@@ -57,12 +57,13 @@ static void receive(gpointer data)
         g_application_release(g_application_get_default());
 }
 
-/* Hands @status and what it holds to the GTK thread. */
+/* Hands @status and what it holds to the GTK thread, where an idle could wait for ever behind slow
+ * frames. */
 static void publish(FwpDocument *document, FwpDocumentStatus status)
 {
     Report report = {g_object_ref(document), status};
 
-    g_idle_add_once(receive, g_memdup2(&report, sizeof report));
+    g_timeout_add_once(0, receive, g_memdup2(&report, sizeof report));
 }
 
 typedef struct {

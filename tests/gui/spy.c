@@ -113,7 +113,7 @@ void g_io_module_load(GIOModule *module)
 
     g_type_module_use(G_TYPE_MODULE(module));
     /* GIO forgets a module that extends nothing; the watch holds it, so that it is no leak. */
-    g_io_add_watch_full(channel, G_PRIORITY_DEFAULT_IDLE, G_IO_IN | G_IO_HUP, answer, module, NULL);
+    g_io_add_watch(channel, G_IO_IN | G_IO_HUP, answer, module);
 }
 
 void g_io_module_unload(GIOModule *module)
