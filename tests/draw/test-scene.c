@@ -225,6 +225,13 @@ static void test_occurrences(void)
         fwp_occurrence_find(snapshot, &(FwpSearch){FWP_SEEK_NEXT, 2100001, rare}, &found));
 }
 
+/* LeakSanitizer asks for this. Fontconfig keeps its configuration behind offsets, not pointers. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig";
+}
+
 static void test_images(void)
 {
     g_autoptr(Sketch) sketch = record_one_run(999);
