@@ -165,7 +165,7 @@ const FwpSpot *fwp_drawing_find_spot(const FwpDrawing *drawing, const FwpViewpor
                                      double y)
 {
     Stretch stretch = stretch_to(drawing, view);
-    int column = CLAMP(floor((x - stretch.offset) / stretch.scale), -G_MAXINT / 2, G_MAXINT / 2);
+    int column = CLAMP(floor((x - stretch.offset) / stretch.scale), -1e9, 1e9);
     const FwpSpot *found = NULL;
     int nearest = SPOT_REACH;
 

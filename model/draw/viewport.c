@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define FEWEST_TICKS 8
-#define LAST_TICK (G_MAXINT64 / 8) /* leaves room to add a view's length to any time in it */
+#define LAST_TICK 0x1000000000000000 /* leaves room to add a view's length to any time in it */
 #define FAR_AWAY 1e6
 
 FwpRange fwp_viewport_extent(const FwpSnapshot *snapshot)
