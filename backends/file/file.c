@@ -1,14 +1,15 @@
 #include "file/file.h"
 
 #include "base/error.h"
+#include "file/event-format.h"
 #include "file/format.h"
 #include "file/itm-format.h"
 
 #include <glib/gi18n.h>
 
 const FwpFormat *const fwp_formats[] = {
-    &fwp_itm_format,
-    NULL,
+    &fwp_systemview_format, &fwp_ctf_format, &fwp_btf_format,
+    &fwp_perfetto_format,   &fwp_itm_format, NULL,
 };
 
 static GStrv list_format_ids(void)

@@ -152,7 +152,7 @@ gboolean fwp_trace_file_read(FwpTraceFile *file, FwpTraceConsumer consume, gpoin
         if (!read_piece(reader, error))
             return FALSE;
         if (!goes_on && reader->piece_size > 0) {
-            fwp_run_warn(reader->run, "stopped", _("Only the start of %s was read"), file->path);
+            fwp_trace_file_warn_stopped(reader->run, file->path);
             return TRUE;
         }
     }
@@ -161,4 +161,9 @@ gboolean fwp_trace_file_read(FwpTraceFile *file, FwpTraceConsumer consume, gpoin
                      _("%s is cut short or damaged; only its start was read, so copy it again"),
                      file->path);
     return TRUE;
+}
+
+void fwp_trace_file_warn_stopped(FwpRun *run, const char *path)
+{
+    fwp_run_warn(run, "stopped", _("Only the start of %s was read"), path);
 }

@@ -25,5 +25,7 @@ typedef gint64 (*FwpTraceConsumer)(gpointer data, const guint8 *bytes, gsize siz
  * stopped is no error, and nor is a gzip file that is cut short. */
 gboolean fwp_trace_file_read(FwpTraceFile *file, FwpTraceConsumer consume, gpointer data,
                              GError **error);
+/* For a format that is stopped in work of its own. */
+void fwp_trace_file_warn_stopped(FwpRun *run, const char *path);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpTraceFile, fwp_trace_file_free)

@@ -29,6 +29,9 @@ void fwp_sink_set_clock(FwpSink *sink, FwpTiming timing, double hertz);
 void fwp_sink_set_fact(FwpSink *sink, const char *key, const char *value);
 void fwp_sink_set_count(FwpSink *sink, const char *key, gint64 count);
 
+/* The fact that tells which time of a trace's own, in the recording's ticks, has become 0. */
+#define FWP_FACT_ORIGIN "origin_ticks"
+
 /* Equal arguments give the same key. */
 FwpKey fwp_sink_string(FwpSink *sink, const char *text);
 FwpKey fwp_sink_bytes(FwpSink *sink, const void *bytes, gsize size);

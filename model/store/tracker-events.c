@@ -95,15 +95,23 @@ gboolean fwp_core_exit(FwpCore *core, gint64 time, FwpKey thread, FwpCallee call
     return FALSE;
 }
 
-guint fwp_core_n_calls(const FwpCore *core)
+void fwp_core_cut_calls(FwpCore *core, gint64 time, guint n_kept)
 {
-    return core->top ? core->top->n_calls : 0;
+    FwpStack *stack = prepare_stack(core, time, 0);
+
+    if (stack)
+        fwp_stack_unwind(stack, n_kept, time, FALSE);
 }
 
 /* Whether @task runs, or would but for an interrupt. */
 static gboolean holds_core(const FwpStack *task)
 {
     return task->core && task->core->nest->pdata[0] == task;
+}
+
+gboolean fwp_core_is_active(FwpCore *core, FwpKey task)
+{
+    return fwp_core_find_stack(core, task)->is_active;
 }
 
 void fwp_tracker_end_activation(FwpTracker *tracker, FwpKey task)

@@ -43,6 +43,8 @@ FwpKey fwp_core_switch_task(FwpCore *core, gint64 time, FwpKey task, gboolean pr
  * from ready, or the first run, until the task blocks; one that blocks runs on until the next
  * switch. A task that has run and becomes ready must have blocked unseen. */
 void fwp_core_set_task_state(FwpCore *core, gint64 time, FwpKey task, FwpTaskState state);
+/* Whether @task has run in an activation that is not over. */
+gboolean fwp_core_is_active(FwpCore *core, FwpKey task);
 /* Ends the activation of a pre-empted @task that turns out to have finished. */
 void fwp_tracker_end_activation(FwpTracker *tracker, FwpKey task);
 FwpKey fwp_core_enter_interrupt(FwpCore *core, gint64 time, FwpKey interrupt);
@@ -76,5 +78,5 @@ void fwp_core_enter(FwpCore *core, gint64 time, FwpKey thread, FwpCallee callee)
 /* Ends the innermost call of @callee, or of anything if it is all zeros; calls above that one have
  * lost their exits. An unmatched exit changes nothing and gives FALSE. */
 gboolean fwp_core_exit(FwpCore *core, gint64 time, FwpKey thread, FwpCallee callee);
-/* How many calls are open in the thread that runs. */
-guint fwp_core_n_calls(const FwpCore *core);
+/* Ends the running thread's calls above the first @n_kept, which have lost their exits. */
+void fwp_core_cut_calls(FwpCore *core, gint64 time, guint n_kept);

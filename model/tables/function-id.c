@@ -48,8 +48,9 @@ FwpFunctionId fwp_function_id_of_site(const FwpSnapshot *snapshot, const FwpSite
     if (site->kind == FWP_SITE_FRAME) {
         const FwpFrame *frame = fwp_snapshot_frame(snapshot, site->frame);
 
-        return frame->parent ? fwp_function_id_of_frame(snapshot, frame)
-                             : make_id(TAG_THREAD, frame->thread);
+        return frame->parent
+                   ? fwp_function_id_of_frame(snapshot, frame)
+                   : make_id(TAG_THREAD, fwp_snapshot_thread(snapshot, frame->thread)->name);
     }
     return fwp_site_is_code(site) ? fwp_function_id_at(snapshot, site->address, FALSE)
                                   : make_id(TAG_STATE, site->kind);
@@ -89,9 +90,9 @@ gboolean fwp_function_id_is_asleep(FwpFunctionId id)
     return id == make_id(TAG_STATE, FWP_SITE_ASLEEP);
 }
 
-static char *name_thread(const FwpSnapshot *snapshot, FwpKey thread)
+static char *name_thread(const FwpSnapshot *snapshot, FwpKey text)
 {
-    g_autofree char *name = g_utf8_make_valid(fwp_snapshot_thread_name(snapshot, thread), -1);
+    g_autofree char *name = g_utf8_make_valid(fwp_snapshot_string(snapshot, text), -1);
 
     return *name == '[' ? g_steal_pointer(&name) : g_strdup_printf("[%s]", name);
 }

@@ -1,0 +1,417 @@
+/* What the phases of Chrome's events mean: B and E begin and end a slice, X is a whole one, b and e
+ * (or S and F) are those of an asynchronous slice, which an id pairs; C is counters, and M names
+ * a thread. Anything else is a moment with a name.
+ *
+ * Each thread is a lane that runs while it is in a slice. Slices that do not nest, asynchronous
+ * ones among them, go to further lanes, so that each keeps its length. */
+#include "decode/chrome-recorder.h"
+
+#include "decode/chrome.h"
+
+#define OPEN_ENDED G_MAXINT64
+#define PHASE_DAMAGE '\0'
+#define MAX_SPARE_LANES 1024
+#define MAX_SEARCH 1024
+/* Rounding to nanoseconds can put a slice's end this far past its parent's. */
+#define ROUNDING 1
+
+typedef struct {
+    FwpKey name;
+    gint64 end;
+    guint bounded; /* how many slices are open up to the innermost that has an end */
+} Slice;
+
+typedef struct Lane {
+    guint64 id; /* of its asynchronous slices; first, to be the hash key */
+    char *name;
+    FwpKey thread;
+    FwpCore *strand;
+    GArray *open;          /* of Slice */
+    struct Lane *overflow; /* for what does not nest here */
+} Lane;
+
+struct FwpChromeRecorder {
+    FwpSink *sink;
+    FwpEventRecorder *events;
+    FwpTracker *tracker;
+    FwpEventCore *core;
+    FwpChrome *decoder;
+    FwpChromeStepHandler take_step;
+    gpointer data;
+
+    GPtrArray *lanes, *free_lanes;
+    GHashTable *by_thread, *by_id;
+    guint n_spare_lanes;
+    GStringChunk *counter_names;
+    GString *text;
+    gint64 *counters[128];
+    gint64 origin, last_read;
+};
+
+int fwp_chrome_step_compare(gconstpointer left, gconstpointer right, gpointer unused)
+{
+    const FwpChromeStep *a = left, *b = right;
+
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    return (a->length < b->length) - (a->length > b->length);
+}
+
+static void lane_free(gpointer data)
+{
+    Lane *lane = data;
+
+    g_array_unref(lane->open);
+    g_free(lane->name);
+    g_free(lane);
+}
+
+static Lane *add_lane(FwpChromeRecorder *recorder, const char *name)
+{
+    Lane *lane = g_new0(Lane, 1);
+
+    lane->name = g_strdup(name);
+    lane->thread =
+        fwp_event_recorder_thread(recorder->events, FWP_THREAD_TASK, recorder->lanes->len);
+    lane->strand = fwp_tracker_add_strand(recorder->tracker, 0, lane->thread);
+    lane->open = g_array_new(FALSE, FALSE, sizeof(Slice));
+    fwp_event_recorder_name(recorder->events, lane->thread, name);
+    g_ptr_array_add(recorder->lanes, lane);
+    return lane;
+}
+
+static Lane *add_spare_lane(FwpChromeRecorder *recorder, const char *name)
+{
+    return recorder->n_spare_lanes++ < MAX_SPARE_LANES ? add_lane(recorder, name) : NULL;
+}
+
+static Lane *find_lane(FwpChromeRecorder *recorder, const FwpChromeEvent *event)
+{
+    GString *key = g_string_assign(recorder->text, event->process->str);
+
+    g_string_append(g_string_append_c(key, '/'), event->thread->str);
+
+    Lane *lane = g_hash_table_lookup(recorder->by_thread, key->str);
+
+    if (!lane) {
+        const char *id = event->thread->len ? event->thread->str : "0";
+        g_autofree char *name = g_strconcat(g_ascii_isalpha(*id) ? "" : "thread ", id, NULL);
+
+        lane = add_lane(recorder, name);
+        g_hash_table_insert(recorder->by_thread, g_strdup(key->str), lane);
+    }
+    return lane;
+}
+
+static const char *after(const char *text)
+{
+    return text + strlen(text) + 1;
+}
+
+#define FOR_EACH_ARGUMENT(key, event)                                                              \
+    for (const char *(key) = (event)->arguments->str;                                              \
+         (key) < (event)->arguments->str + (event)->arguments->len; (key) = after(after(key)))
+
+static FwpKey describe(FwpChromeRecorder *recorder, const FwpChromeEvent *event)
+{
+    GString *text = g_string_assign(recorder->text, event->name->str);
+
+    FOR_EACH_ARGUMENT(key, event)
+    {
+        g_string_append(g_string_append_c(text, ' '), key);
+        g_string_append(g_string_append_c(text, '='), after(key));
+    }
+    return fwp_sink_add_text(recorder->sink, text->str, text->len);
+}
+
+/* FALSE if the event holds no number. */
+static gboolean take_counters(FwpChromeRecorder *recorder, const FwpChromeEvent *event,
+                              FwpChromeStep step)
+{
+    FOR_EACH_ARGUMENT(key, event)
+    {
+        GString *name = g_string_assign(recorder->text, event->name->str);
+        char *end = NULL;
+
+        step.value = g_ascii_strtod(after(key), &end);
+        if (*end || end == after(key))
+            continue;
+        if (event->id->len)
+            g_string_append_printf(name, "[%s]", event->id->str);
+        if (!g_str_equal(key, "value") && !g_str_equal(key, event->name->str))
+            g_string_append(g_string_append_c(name, '.'), key);
+        step.subject = g_string_chunk_insert_const(recorder->counter_names, name->str);
+        recorder->take_step(recorder->data, &step);
+    }
+    return step.subject != NULL;
+}
+
+static void name_lane(FwpChromeRecorder *recorder, Lane *lane, const FwpChromeEvent *event)
+{
+    FOR_EACH_ARGUMENT(key, event)
+    {
+        if (g_str_equal(key, "name")) {
+            g_free(lane->name);
+            lane->name = g_strdup(after(key));
+            fwp_event_recorder_name(recorder->events, lane->thread, lane->name);
+        }
+    }
+}
+
+static guint64 hash_text(guint64 hash, const GString *text)
+{
+    for (gsize i = 0; i <= text->len; i++)
+        hash = (hash ^ (guint8)text->str[i]) * 0x100000001b3;
+    return hash;
+}
+
+static void count_event(FwpChromeRecorder *recorder, char phase)
+{
+    static const char phases[] = "BEXbeSFCMiI";
+    static const char *const kinds[] = {"begin",     "end",         "complete",  "async_begin",
+                                        "async_end", "async_begin", "async_end", "counter",
+                                        "metadata",  "instant",     "instant"};
+    gint64 **counter = &recorder->counters[(guint8)phase];
+
+    if (!*counter) {
+        const char *known = strchr(phases, phase);
+
+        *counter =
+            fwp_event_recorder_counter(recorder->events, known ? kinds[known - phases] : "other");
+    }
+    ++**counter;
+}
+
+static void take_event(gpointer data, const FwpChromeEvent *event)
+{
+    FwpChromeRecorder *recorder = data;
+    FwpChromeStep step = {event->time, OPEN_ENDED, .phase = event->phase};
+
+    count_event(recorder, event->phase);
+    /* Writers give metadata a time of 0, however late the trace starts. */
+    if (event->phase != 'M' || event->time > 0) {
+        recorder->origin = MIN(recorder->origin, event->time);
+        recorder->last_read = event->time;
+    }
+    if (event->phase == 'C' && take_counters(recorder, event, step))
+        return;
+
+    step.subject = find_lane(recorder, event);
+    if (strchr("BEXbeSF", event->phase)) {
+        if (event->name->len || !strchr("EeF", event->phase))
+            step.text =
+                fwp_sink_string(recorder->sink, event->name->len ? event->name->str : "[unnamed]");
+        step.id = hash_text(hash_text(1, event->category), event->id);
+        step.length = event->phase == 'X' && event->duration >= 0 ? event->duration : OPEN_ENDED;
+    } else {
+        if (event->phase == 'M' && g_str_equal(event->name->str, "thread_name"))
+            name_lane(recorder, step.subject, event);
+        step.phase = 'i';
+        step.text = describe(recorder, event);
+    }
+    recorder->take_step(recorder->data, &step);
+}
+
+static void take_damage(gpointer data, gint64 n_bytes)
+{
+    FwpChromeRecorder *recorder = data;
+
+    recorder->take_step(recorder->data, &(FwpChromeStep){recorder->last_read, OPEN_ENDED,
+                                                         .id = n_bytes, .phase = PHASE_DAMAGE});
+}
+
+static Slice *slice_at(const Lane *lane, guint n_open)
+{
+    return &g_array_index(lane->open, Slice, n_open - 1);
+}
+
+static guint innermost_bounded(const Lane *lane)
+{
+    return lane->open->len ? slice_at(lane, lane->open->len)->bounded : 0;
+}
+
+/* Ends the slice that makes @n_open, and cuts off those above it. */
+static void close_slice(Lane *lane, guint n_open, gint64 time)
+{
+    fwp_core_cut_calls(lane->strand, time, n_open);
+    fwp_core_exit(lane->strand, time, 0, (FwpCallee){0});
+    lane->open->len = n_open - 1;
+    if (!lane->open->len)
+        fwp_core_switch_task(lane->strand, time, 0, FALSE);
+}
+
+/* With @is_ending, a slice that ends just at @time waits for those inside it. */
+static void close_due(Lane *lane, gint64 time, gboolean is_ending)
+{
+    for (guint n_open; (n_open = innermost_bounded(lane));) {
+        gint64 end = slice_at(lane, n_open)->end;
+
+        if (end > time || (end == time && is_ending && n_open < lane->open->len))
+            return;
+        close_slice(lane, n_open, end);
+    }
+}
+
+static void open_slice(Lane *lane, gint64 time, FwpKey name, gint64 end)
+{
+    Slice slice = {name, end, end == OPEN_ENDED ? innermost_bounded(lane) : lane->open->len + 1};
+
+    if (!lane->open->len)
+        fwp_core_switch_task(lane->strand, time, lane->thread, FALSE);
+    fwp_core_enter(lane->strand, time, 0, (FwpCallee){.name = name});
+    g_array_append_val(lane->open, slice);
+}
+
+static gboolean play_begin(FwpChromeRecorder *recorder, Lane *lane, gint64 time,
+                           const FwpChromeStep *step)
+{
+    gint64 end = step->length == OPEN_ENDED ? OPEN_ENDED : time + step->length;
+
+    for (; lane; lane = lane->overflow) {
+        close_due(lane, time, FALSE);
+
+        guint parent = end == OPEN_ENDED ? 0 : innermost_bounded(lane);
+        gint64 limit = parent ? slice_at(lane, parent)->end : end;
+
+        if (end - limit <= ROUNDING) {
+            open_slice(lane, time, step->text, MIN(end, limit));
+            return TRUE;
+        }
+        if (!lane->overflow)
+            lane->overflow = add_spare_lane(recorder, lane->name);
+    }
+    return FALSE;
+}
+
+static gboolean play_end(Lane *lane, gint64 time, FwpKey name)
+{
+    close_due(lane, time, TRUE);
+    for (guint n = lane->open->len; n > 0 && lane->open->len - n < MAX_SEARCH; n--) {
+        const Slice *slice = slice_at(lane, n);
+
+        if (slice->end == OPEN_ENDED && (!name || slice->name == name)) {
+            close_slice(lane, n, time);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+static gboolean play_async_begin(FwpChromeRecorder *recorder, gint64 time,
+                                 const FwpChromeStep *step)
+{
+    GPtrArray *spare = recorder->free_lanes;
+    Lane *lane = g_hash_table_lookup(recorder->by_id, &step->id);
+
+    if (!lane)
+        lane = spare->len ? g_ptr_array_steal_index(spare, spare->len - 1)
+                          : add_spare_lane(recorder, "async");
+    if (!lane)
+        return FALSE;
+    lane->id = step->id;
+    g_hash_table_add(recorder->by_id, lane);
+    open_slice(lane, time, step->text, OPEN_ENDED);
+    return TRUE;
+}
+
+static gboolean play_async_end(FwpChromeRecorder *recorder, gint64 time, const FwpChromeStep *step)
+{
+    Lane *lane = g_hash_table_lookup(recorder->by_id, &step->id);
+
+    if (!lane || !play_end(lane, time, step->text))
+        return FALSE;
+    if (!lane->open->len) {
+        g_hash_table_remove(recorder->by_id, lane);
+        g_ptr_array_add(recorder->free_lanes, lane);
+    }
+    return TRUE;
+}
+
+/* FALSE if the step finds no place among the slices. */
+static gboolean play_slice(FwpChromeRecorder *recorder, gint64 time, const FwpChromeStep *step)
+{
+    switch (step->phase) {
+    case 'B':
+    case 'X':
+        return play_begin(recorder, step->subject, time, step);
+    case 'E':
+        return play_end(step->subject, time, step->text);
+    case 'b':
+    case 'S':
+        return play_async_begin(recorder, time, step);
+    default:
+        return play_async_end(recorder, time, step);
+    }
+}
+
+gint64 fwp_chrome_recorder_play(FwpChromeRecorder *recorder, const FwpChromeStep *step)
+{
+    gint64 time = step->time > recorder->origin ? step->time - recorder->origin : 0;
+    const Lane *lane = step->subject;
+
+    if (step->phase == PHASE_DAMAGE)
+        fwp_event_recorder_skip(recorder->events, time, (gint64)step->id);
+    else if (step->phase == 'C')
+        fwp_event_core_read(recorder->core, time, step->subject, step->value);
+    else if (step->phase == 'i')
+        fwp_event_core_log_key(recorder->core, time, FWP_CHANNEL_EVENTS, lane->thread, step->text);
+    else if (!play_slice(recorder, time, step))
+        fwp_event_core_log_key(recorder->core, time, FWP_CHANNEL_UNMATCHED, lane->thread,
+                               step->text);
+    return time;
+}
+
+FwpChromeRecorder *fwp_chrome_recorder_new(FwpSink *sink, FwpEventRecorder *events,
+                                           FwpChromeStepHandler take_step, gpointer data)
+{
+    static const FwpChromeHandlers handlers = {take_event, take_damage};
+    FwpChromeRecorder *recorder = g_new(FwpChromeRecorder, 1);
+
+    *recorder = (FwpChromeRecorder){
+        .sink = sink,
+        .events = events,
+        .tracker = fwp_event_recorder_begin(events, FWP_UNIT_NANOSECONDS),
+        .decoder = fwp_chrome_new(&handlers, recorder),
+        .take_step = take_step,
+        .data = data,
+        .lanes = g_ptr_array_new_with_free_func(lane_free),
+        .free_lanes = g_ptr_array_new(),
+        .by_thread = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .by_id = g_hash_table_new(g_int64_hash, g_int64_equal),
+        .counter_names = g_string_chunk_new(1024),
+        .text = g_string_new(NULL),
+        .origin = G_MAXINT64,
+    };
+    recorder->core = fwp_event_recorder_core(events, 0);
+    return recorder;
+}
+
+void fwp_chrome_recorder_feed(FwpChromeRecorder *recorder, const guint8 *bytes, gsize size)
+{
+    fwp_chrome_feed(recorder->decoder, bytes, size);
+}
+
+void fwp_chrome_recorder_end_input(FwpChromeRecorder *recorder)
+{
+    fwp_chrome_finish(recorder->decoder);
+    if (recorder->origin != G_MAXINT64)
+        fwp_event_recorder_set_origin(recorder->events, recorder->origin);
+}
+
+void fwp_chrome_recorder_finish(FwpChromeRecorder *recorder)
+{
+    for (guint i = 0; i < recorder->lanes->len; i++)
+        close_due(recorder->lanes->pdata[i], OPEN_ENDED, FALSE);
+}
+
+void fwp_chrome_recorder_free(FwpChromeRecorder *recorder)
+{
+    fwp_chrome_free(recorder->decoder);
+    g_hash_table_unref(recorder->by_thread);
+    g_hash_table_unref(recorder->by_id);
+    g_ptr_array_unref(recorder->free_lanes);
+    g_ptr_array_unref(recorder->lanes);
+    g_string_chunk_free(recorder->counter_names);
+    g_string_free(recorder->text, TRUE);
+    g_free(recorder);
+}

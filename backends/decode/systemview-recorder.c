@@ -1,0 +1,422 @@
+/* What SystemView's packets mean. Task, timer and resource ids are addresses, less a base and
+ * shifted right. The timestamps count a clock of their own, which need not be the CPU's. */
+#include "decode/event-clock.h"
+#include "decode/event-decoder.h"
+#include "decode/systemview.h"
+
+#define N_CORE_BITS 2
+
+typedef enum {
+    DATA_UNSIGNED,
+    DATA_SIGNED,
+    DATA_FLOAT,
+} DataType;
+
+/* A marker, a resource or a sampled value. */
+typedef struct {
+    char *name;
+    DataType type;
+    FwpKey slice;  /* its name, while it is open */
+    FwpKey thread; /* in which it opened */
+} Object;
+
+typedef struct {
+    FwpSink *sink;
+    FwpEventRecorder *events;
+    FwpSystemView *decoder;
+    gint64 *counters[FWP_SYSTEMVIEW_FIRST_API + 1];
+    GString *text;
+    GHashTable *markers, *resources, *data;
+    guint32 id_base, id_shift;
+    gboolean has_threads;
+
+    double hertz, scale;
+    const char *unit; /* NULL until the first packet that needs a time */
+    gboolean is_begun, is_stopped;
+    guint first_core;
+    gint64 ticks, time;
+    FwpKey timers[N_CORE_BITS];
+} Recorder;
+
+static void object_free(gpointer data)
+{
+    g_free(((Object *)data)->name);
+    g_free(data);
+}
+
+static Object *find_object(GHashTable *objects, guint32 id, const char *unnamed)
+{
+    Object *object = g_hash_table_lookup(objects, GUINT_TO_POINTER(id));
+
+    if (!object) {
+        object = g_new0(Object, 1);
+        object->name = g_strdup_printf("%s %u", unnamed, id);
+        object->type = DATA_FLOAT;
+        g_hash_table_insert(objects, GUINT_TO_POINTER(id), object);
+    }
+    return object;
+}
+
+static Object *name_object(GHashTable *objects, guint32 id, const FwpSystemViewPacket *packet)
+{
+    Object *object = find_object(objects, id, "");
+
+    g_free(object->name);
+    object->name = g_strndup(packet->text, packet->length);
+    return object;
+}
+
+static guint32 address_of(const Recorder *recorder, guint32 id)
+{
+    return (id << recorder->id_shift) + recorder->id_base;
+}
+
+/* By the shrunk id, since the base may come after a task's first use. */
+static FwpKey find_task(Recorder *recorder, guint32 id)
+{
+    gboolean is_new = !fwp_event_recorder_has_thread(recorder->events, FWP_THREAD_TASK, id);
+    FwpKey task = fwp_event_recorder_thread(recorder->events, FWP_THREAD_TASK, id);
+
+    if (is_new) {
+        g_autofree char *address = g_strdup_printf("0x%08x", address_of(recorder, id));
+
+        fwp_event_recorder_name(recorder->events, task, address);
+    }
+    return task;
+}
+
+static void log_packet(Recorder *recorder, FwpEventCore *core, const FwpSystemViewPacket *packet)
+{
+    GString *text = g_string_assign(recorder->text, fwp_systemview_kind(packet->id));
+
+    if (packet->id >= FWP_SYSTEMVIEW_FIRST_API)
+        fwp_append_decimal(g_string_append_c(text, '_'), packet->id);
+    for (guint i = 0; i < packet->n_values; i++)
+        fwp_append_decimal(g_string_append_c(text, ' '), packet->values[i]);
+    if (packet->text)
+        g_string_append_len(g_string_append_c(text, ' '), packet->text, (gssize)packet->length);
+    fwp_event_core_log(core, recorder->time, FWP_CHANNEL_EVENTS, 0, text);
+}
+
+/* @format is what stands between the "%" and the @conversion. */
+static void append_argument(GString *text, const char *format, char conversion, guint32 value)
+{
+    gboolean is_left = *format == '-';
+    gboolean has_zeros = *format == '0' || *format == '.';
+    int width = (int)MIN(g_ascii_strtoull(format + strspn(format, "-+ #."), NULL, 10), 64);
+    int digits = has_zeros ? width : 1;
+
+    width = is_left ? -width : width;
+    if (conversion == 'c')
+        g_string_append_c(text, (char)value);
+    else if (conversion == 'd' || conversion == 'i')
+        g_string_append_printf(text, "%*.*d", width, MAX(digits - ((gint32)value < 0), 1),
+                               (gint32)value);
+    else if (conversion == 'u')
+        g_string_append_printf(text, "%*.*u", width, digits, value);
+    else if (conversion == 'x' || conversion == 'X')
+        g_string_append_printf(text, conversion == 'x' ? "%*.*x" : "%*.*X", width, digits, value);
+    else
+        g_string_append_printf(text, "0x%08x", value);
+}
+
+/* The values are a level, a count, and the arguments that the target left for us to format. */
+static void record_print(Recorder *recorder, FwpEventCore *core, const FwpSystemViewPacket *packet)
+{
+    static const char *const levels[] = {"", "warning: ", "error: ", ""};
+    g_autofree char *format = g_strchomp(g_strndup(packet->text, packet->length));
+    GString *text =
+        g_string_assign(recorder->text, levels[packet->n_values ? packet->values[0] & 3 : 0]);
+    guint next = 2;
+
+    for (const char *at = format; *at; at++) {
+        const char *conversion = *at == '%' ? at + 1 + strspn(at + 1, "-+ #.0123456789lh") : "";
+
+        if (*conversion == '%' && packet->n_values > 2)
+            g_string_append_c(text, *(at = conversion));
+        else if (*conversion && next < packet->n_values) {
+            append_argument(text, at + 1, *conversion, packet->values[next++]);
+            at = conversion;
+        } else
+            g_string_append_c(text, *at);
+    }
+    fwp_event_core_log(core, recorder->time, FWP_CHANNEL_LOG, 0, text);
+}
+
+/* Such as "N=Pump,O=embOS,I#15=SysTick". */
+static void read_description(Recorder *recorder, const FwpSystemViewPacket *packet)
+{
+    g_autofree char *description = g_strndup(packet->text, packet->length);
+    g_auto(GStrv) items = g_strsplit(description, ",", -1);
+
+    for (GStrv item = items; *item; item++) {
+        char *rest = g_strstrip(*item);
+        guint32 number = g_str_has_prefix(rest, "I#") ? g_ascii_strtoull(rest + 2, &rest, 10) : 0;
+
+        if (rest != *item && *rest == '=')
+            fwp_event_recorder_name(
+                recorder->events,
+                fwp_event_recorder_thread(recorder->events, FWP_THREAD_INTERRUPT, number),
+                rest + 1);
+    }
+}
+
+static void record_marker(Recorder *recorder, FwpEventCore *core, guint id, guint32 number)
+{
+    Object *marker = find_object(recorder->markers, number, "marker");
+    GString *text = g_string_assign(recorder->text, marker->name);
+
+    if (id == FWP_SYSTEMVIEW_MARKER_START && !marker->slice) {
+        marker->slice = fwp_sink_string(recorder->sink, marker->name);
+        fwp_event_core_enter(core, recorder->time, (FwpCallee){.name = marker->slice});
+        marker->thread = fwp_core_thread(core->tracked);
+    } else if (id == FWP_SYSTEMVIEW_MARKER_STOP && marker->slice) {
+        fwp_core_exit(core->tracked, recorder->time, marker->thread,
+                      (FwpCallee){.name = marker->slice});
+        marker->slice = 0;
+    }
+    if (id != FWP_SYSTEMVIEW_EXTENDED)
+        g_string_append(text, id == FWP_SYSTEMVIEW_MARKER_START ? " start" : " stop");
+    fwp_event_core_log(core, recorder->time, FWP_CHANNEL_MARKERS, 0, text);
+}
+
+static void record_sample(Recorder *recorder, FwpEventCore *core, guint32 id, guint32 bits)
+{
+    const Object *data = find_object(recorder->data, id, "data");
+    float real = 0;
+
+    memcpy(&real, &bits, sizeof real);
+    fwp_event_core_read(core, recorder->time, data->name,
+                        data->type == DATA_UNSIGNED ? (double)bits
+                        : data->type == DATA_SIGNED ? (double)(gint32)bits
+                                                    : real);
+}
+
+/* Takes note of what a packet tells about the target. */
+static void learn(Recorder *recorder, const FwpSystemViewPacket *packet)
+{
+    const guint32 *values = packet->values;
+
+    if (packet->id == FWP_SYSTEMVIEW_TASK_INFO) {
+        g_autofree char *name = g_strndup(packet->text, packet->length);
+
+        fwp_event_recorder_name(recorder->events, find_task(recorder, values[0]), name);
+    } else if (packet->id == FWP_SYSTEMVIEW_DESCRIPTION) {
+        read_description(recorder, packet);
+    } else if (packet->id == FWP_SYSTEMVIEW_NAME_RESOURCE) {
+        name_object(recorder->resources, values[0], packet);
+    } else if (packet->id == FWP_SYSTEMVIEW_EXTENDED && values[0] == FWP_SYSTEMVIEW_NAME_MARKER) {
+        name_object(recorder->markers, values[1], packet);
+    } else if (packet->id == FWP_SYSTEMVIEW_EXTENDED && values[0] == FWP_SYSTEMVIEW_NAME_DATA) {
+        name_object(recorder->data, values[1], packet)->type = packet->n_values > 2 ? values[2] : 0;
+    } else if (packet->id == FWP_SYSTEMVIEW_INIT) {
+        recorder->id_base = values[2];
+        recorder->id_shift = values[3] % 32;
+        if (g_str_equal(recorder->unit, FWP_UNIT_TICKS))
+            fwp_sink_set_clock(recorder->sink, FWP_TIMING_TICKS, values[0]);
+    }
+}
+
+/* FALSE if the packet has no row of its own kind. */
+static gboolean record(Recorder *recorder, FwpEventCore *core, const FwpSystemViewPacket *packet)
+{
+    gint64 time = recorder->time;
+    guint32 subject = packet->n_values ? packet->values[0] : 0;
+    FwpKey *timer = &recorder->timers[packet->core];
+
+    switch (packet->id) {
+    case FWP_SYSTEMVIEW_ISR_ENTER:
+        recorder->has_threads = TRUE;
+        fwp_event_core_enter_interrupt(
+            core, time, fwp_event_recorder_thread(recorder->events, FWP_THREAD_INTERRUPT, subject));
+        return TRUE;
+    case FWP_SYSTEMVIEW_ISR_EXIT:
+        return fwp_event_core_exit_interrupt(core, time, 0);
+    case FWP_SYSTEMVIEW_ISR_TO_SCHEDULER:
+        fwp_event_core_run_gap(core, time, FWP_GAP_SCHEDULER);
+        return fwp_event_core_exit_interrupt(core, time, 0);
+    case FWP_SYSTEMVIEW_TASK_START:
+        recorder->has_threads = TRUE;
+        fwp_event_core_run(core, time, find_task(recorder, subject));
+        return TRUE;
+    case FWP_SYSTEMVIEW_TASK_STOP:
+        fwp_event_core_run_gap(core, time, FWP_GAP_SCHEDULER);
+        return TRUE;
+    case FWP_SYSTEMVIEW_IDLE:
+        fwp_event_core_run_gap(core, time, FWP_GAP_IDLE);
+        return TRUE;
+    case FWP_SYSTEMVIEW_TASK_READY:
+        fwp_event_core_set_state(core, time, find_task(recorder, subject), FWP_TASK_READY);
+        return TRUE;
+    case FWP_SYSTEMVIEW_TASK_BLOCK:
+        fwp_event_core_set_state(core, time, find_task(recorder, subject), FWP_TASK_BLOCKED);
+        return TRUE;
+    case FWP_SYSTEMVIEW_TASK_TERMINATE:
+        fwp_event_core_set_state(core, time, find_task(recorder, subject), FWP_TASK_ENDED);
+        return TRUE;
+    case FWP_SYSTEMVIEW_TIMER_ENTER:
+        *timer = fwp_sink_string(recorder->sink,
+                                 find_object(recorder->resources, subject, "timer")->name);
+        fwp_event_core_enter(core, time, (FwpCallee){.name = *timer});
+        return TRUE;
+    case FWP_SYSTEMVIEW_TIMER_EXIT:
+        return *timer && fwp_core_exit(core->tracked, time, 0, (FwpCallee){.name = *timer});
+    case FWP_SYSTEMVIEW_MARKER_START:
+    case FWP_SYSTEMVIEW_MARKER_STOP:
+        record_marker(recorder, core, packet->id, subject);
+        return TRUE;
+    case FWP_SYSTEMVIEW_EXTENDED:
+        if (subject != FWP_SYSTEMVIEW_MARK || packet->n_values < 2)
+            return FALSE;
+        record_marker(recorder, core, packet->id, packet->values[1]);
+        return TRUE;
+    case FWP_SYSTEMVIEW_DATA_SAMPLE:
+        record_sample(recorder, core, subject, packet->values[1]);
+        return TRUE;
+    case FWP_SYSTEMVIEW_PRINT:
+        record_print(recorder, core, packet);
+        return TRUE;
+    default:
+        return FALSE;
+    }
+}
+
+/* Times are in nanoseconds if the clock is known by now, and otherwise stay in ticks. */
+static void begin(Recorder *recorder, double stated_hertz)
+{
+    double hertz = recorder->hertz > 0 ? recorder->hertz : stated_hertz;
+
+    if (!recorder->unit)
+        recorder->unit = hertz > 0 ? FWP_UNIT_NANOSECONDS : FWP_UNIT_TICKS;
+    if (hertz > 0 && g_str_equal(recorder->unit, FWP_UNIT_NANOSECONDS))
+        recorder->scale = FWP_NANOSECONDS_PER_SECOND / hertz;
+    fwp_event_recorder_begin(recorder->events, recorder->unit);
+    recorder->is_begun = TRUE;
+}
+
+static FwpEventCore *find_core(const Recorder *recorder, guint bit)
+{
+    return fwp_event_recorder_core(recorder->events, recorder->first_core + bit);
+}
+
+static void take_timed_packet(Recorder *recorder, const FwpSystemViewPacket *packet)
+{
+    FwpEventCore *core = find_core(recorder, packet->core);
+    gint64 before = recorder->time;
+
+    recorder->ticks += packet->delta;
+    recorder->time = fwp_event_scale(recorder->ticks, recorder->scale);
+    if (G_UNLIKELY(recorder->is_stopped) && packet->id == FWP_SYSTEMVIEW_TRACE_START)
+        fwp_event_core_lose(core, before, recorder->time - before, "trace_stopped", 1);
+    recorder->is_stopped = packet->id == FWP_SYSTEMVIEW_TRACE_STOP;
+
+    if (packet->id == FWP_SYSTEMVIEW_OVERFLOW) {
+        fwp_event_core_lose(core, before, recorder->time - before, "overflow", packet->values[0]);
+    } else if (!record(recorder, core, packet)) {
+        learn(recorder, packet);
+        log_packet(recorder, core, packet);
+    }
+}
+
+/* The packet that starts a trace is time 0. It waits for the next, which gives the clock. */
+static void take_packet(gpointer data, const FwpSystemViewPacket *packet)
+{
+    Recorder *recorder = data;
+    const gint64 *n_starts = recorder->counters[FWP_SYSTEMVIEW_TRACE_START];
+
+    ++*recorder->counters[MIN(packet->id, FWP_SYSTEMVIEW_FIRST_API)];
+    if (G_UNLIKELY(!recorder->is_begun)) {
+        if (packet->id == FWP_SYSTEMVIEW_TRACE_START)
+            return;
+        begin(recorder, packet->id == FWP_SYSTEMVIEW_INIT ? packet->values[0] : 0);
+        if (*n_starts)
+            take_timed_packet(recorder, &(FwpSystemViewPacket){FWP_SYSTEMVIEW_TRACE_START});
+    }
+    take_timed_packet(recorder, packet);
+}
+
+/* Bytes before the first packet are a greeting or the end of an older trace, not a loss. */
+static void take_damage(gpointer data, gint64 n_bytes)
+{
+    Recorder *recorder = data;
+
+    if (recorder->is_begun)
+        fwp_event_recorder_skip(recorder->events, recorder->time, n_bytes);
+    else
+        fwp_sink_set_count(recorder->sink, "bytes_before_sync", n_bytes);
+}
+
+static gboolean is_familiar(gpointer data, const FwpSystemViewPacket *packet)
+{
+    const Recorder *recorder = data;
+    gboolean is_task = packet->id == FWP_SYSTEMVIEW_TASK_START;
+
+    return !recorder->has_threads ||
+           fwp_event_recorder_has_thread(recorder->events,
+                                         is_task ? FWP_THREAD_TASK : FWP_THREAD_INTERRUPT,
+                                         packet->values[0]);
+}
+
+static void next_stream(gpointer data)
+{
+    Recorder *recorder = data;
+
+    fwp_event_recorder_end(recorder->events, recorder->time);
+    fwp_sink_advance(recorder->sink, recorder->time);
+    recorder->first_core++;
+    recorder->ticks = recorder->time = 0;
+    recorder->is_begun = recorder->is_stopped = FALSE;
+}
+
+static gpointer create(FwpSink *sink, FwpEventRecorder *events, double hertz)
+{
+    static const FwpSystemViewHandlers handlers = {take_packet, take_damage, is_familiar,
+                                                   next_stream};
+    Recorder *recorder = g_new(Recorder, 1);
+
+    *recorder = (Recorder){
+        .sink = sink,
+        .events = events,
+        .decoder = fwp_systemview_new(&handlers, recorder),
+        .text = g_string_new(NULL),
+        .markers = g_hash_table_new_full(NULL, NULL, NULL, object_free),
+        .resources = g_hash_table_new_full(NULL, NULL, NULL, object_free),
+        .data = g_hash_table_new_full(NULL, NULL, NULL, object_free),
+        .hertz = hertz,
+        .scale = 1,
+    };
+    for (guint id = 1; id < G_N_ELEMENTS(recorder->counters); id++)
+        recorder->counters[id] = fwp_event_recorder_counter(events, fwp_systemview_kind(id));
+    return recorder;
+}
+
+static gint64 feed(gpointer data, const guint8 *bytes, gsize size)
+{
+    Recorder *recorder = data;
+
+    fwp_systemview_feed(recorder->decoder, bytes, size);
+    return recorder->time;
+}
+
+static gint64 finish(gpointer data)
+{
+    Recorder *recorder = data;
+
+    fwp_systemview_finish(recorder->decoder);
+    fwp_event_recorder_end(recorder->events, recorder->time);
+    return recorder->time;
+}
+
+static void recorder_free(gpointer data)
+{
+    Recorder *recorder = data;
+
+    fwp_systemview_free(recorder->decoder);
+    g_string_free(recorder->text, TRUE);
+    g_hash_table_unref(recorder->markers);
+    g_hash_table_unref(recorder->resources);
+    g_hash_table_unref(recorder->data);
+    g_free(recorder);
+}
+
+const FwpEventDecoder fwp_systemview_decoder = {create, feed, finish, recorder_free};
