@@ -29,10 +29,11 @@ gboolean fwp_column_is_text(const FwpColumn *column)
 static gboolean has_bar(const FwpTableType *type, guint column)
 {
     const char *id = type->columns[column].id;
+    gboolean is_bound = g_str_has_suffix(id, "_low") || g_str_has_suffix(id, "_high");
 
     for (guint i = 0; i < type->n_columns; i++) {
         if (type->columns[i].type == FWP_COLUMN_PERCENT)
-            return type->columns[column].type == FWP_COLUMN_PERCENT;
+            return type->columns[column].type == FWP_COLUMN_PERCENT && !is_bound;
     }
     return g_str_equal(id, "self") || g_str_equal(id, "total");
 }

@@ -26,6 +26,8 @@ struct FwpItmRecorder {
 
     FwpCore *core;
     FwpKey frame;
+    gint64 last_awake;   /* the last sign that the core ran */
+    gint64 asleep_since; /* or 0 */
     FwpKey threads[FWP_ITM_N_EXCEPTIONS];
 
     gint64 counts[FWP_ITM_N_KINDS], n_delayed;
@@ -95,6 +97,19 @@ static FwpKey resume_thread_mode(FwpItmRecorder *recorder, gint64 time)
     return fwp_core_switch_task(recorder->core, time, recorder->threads[0], FALSE);
 }
 
+static inline void note_awake(FwpItmRecorder *recorder, gint64 time)
+{
+    recorder->last_awake = time;
+    recorder->asleep_since = 0;
+}
+
+/* The trace does not show the core fall asleep: that was between its last sign of life and now. */
+static void note_asleep(FwpItmRecorder *recorder, gint64 time)
+{
+    if (!recorder->asleep_since && recorder->last_awake)
+        recorder->asleep_since = recorder->last_awake + (time - recorder->last_awake) / 2;
+}
+
 static FwpKey follow_exception(FwpItmRecorder *recorder, gint64 time, const FwpItmPacket *packet)
 {
     if (packet->value == 0)
@@ -102,6 +117,9 @@ static FwpKey follow_exception(FwpItmRecorder *recorder, gint64 time, const FwpI
 
     FwpKey handler = find_handler(recorder, packet->value);
 
+    if (packet->id == FWP_ITM_ENTER && recorder->asleep_since)
+        fwp_core_add_sleep(recorder->core, (FwpRange){recorder->asleep_since, time}, handler,
+                           FWP_QUALITY_ESTIMATED);
     if (packet->id == FWP_ITM_ENTER)
         return fwp_core_enter_interrupt(recorder->core, time, handler);
     if (packet->id == FWP_ITM_EXIT)
@@ -113,6 +131,7 @@ static void record_loss(FwpItmRecorder *recorder, gint64 time, const char *reaso
 {
     fwp_sink_add_loss(recorder->sink, recorder->config.core, time, 0, reason, count);
     fwp_core_lose(recorder->core, time);
+    note_awake(recorder, 0);
 }
 
 static inline void record(FwpItmRecorder *recorder, gint64 time, const FwpItmPacket *packet)
@@ -120,15 +139,18 @@ static inline void record(FwpItmRecorder *recorder, gint64 time, const FwpItmPac
     switch (packet->kind) {
     case FWP_ITM_PC_SAMPLE:
         record_sample(recorder, time, find_sampled_site(recorder, packet->value & ~1U));
+        note_awake(recorder, time);
         break;
     case FWP_ITM_SLEEP_SAMPLE:
         record_sample(recorder, time, find_site(recorder, FWP_SITE_ASLEEP, 0));
+        note_asleep(recorder, time);
         break;
     case FWP_ITM_HIDDEN_SAMPLE:
         record_sample(recorder, time, find_site(recorder, FWP_SITE_UNKNOWN, 0));
         break;
     case FWP_ITM_EXCEPTION:
         recorder->frame = follow_exception(recorder, time, packet);
+        note_awake(recorder, time);
         break;
     case FWP_ITM_SOFTWARE:
         fwp_itm_ports_write(recorder->ports, time, fwp_core_thread(recorder->core), packet);

@@ -7,6 +7,7 @@
 
 /* A variable that is no task pointer, such as a counter, must not make threads without end. */
 #define MAX_THREADS 4096
+#define MAIN "main"
 
 /* What one value stood for when it was last looked at. */
 typedef struct {
@@ -14,9 +15,14 @@ typedef struct {
     FwpKey thread;
     guint64 generation;
     char *name; /* the kernel's, or NULL */
+    const char *entry;
 } Slot;
 
-typedef gboolean (*Identify)(FwpKernelView *view, guint core, guint64 value, FwpTaskIdentity *task);
+typedef struct {
+    FwpKey first; /* until it is numbered */
+    FwpThreadKind kind;
+    guint count;
+} Namesakes;
 
 struct FwpTasks {
     FwpRun *run;
@@ -24,7 +30,7 @@ struct FwpTasks {
     FwpKernelView view;
     GPtrArray *slots;    /* for each core's task and interrupt, a table of Slot by value */
     GHashTable *threads; /* by kind, value and name */
-    GHashTable *names;   /* how many threads have had each */
+    GHashTable *names;   /* Namesakes by name */
     guint64 generation;
     FwpKey main, other;
 };
@@ -108,7 +114,7 @@ FwpTasks *fwp_tasks_new(FwpRun *run, FwpReader memory, GError **error)
         g_ptr_array_new_with_free_func((GDestroyNotify)fwp_variable_free)};
     tasks->slots = g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
     tasks->threads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    tasks->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    tasks->names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     tasks->generation = 1;
     if (!choose_kernel(tasks, error))
         return NULL;
@@ -142,7 +148,8 @@ const FwpVariable *fwp_tasks_interrupt_variable(const FwpTasks *tasks, guint cor
 
 void fwp_tasks_expire(FwpTasks *tasks)
 {
-    tasks->generation++;
+    /* An ORTI file's names never change. */
+    tasks->generation += tasks->kernel != &fwp_kernel_orti;
 }
 
 static void free_slot(gpointer data)
@@ -169,46 +176,91 @@ static Slot *find_slot(FwpTasks *tasks, guint core, FwpThreadKind kind, guint64 
     return slot;
 }
 
-/* Kernels let tasks share a name, but a user must be able to tell them apart. */
-static char *make_title(FwpTasks *tasks, guint64 value, const char *name)
+static void number_thread(FwpTasks *tasks, FwpKey thread, FwpThreadKind kind, const char *name,
+                          guint number)
 {
-    char *title = name ? g_strdup(name) : fwp_kernel_name_by_symbol(&tasks->view, value);
+    g_autofree char *numbered = g_strdup_printf("%s#%u", name, number);
 
-    if (!title)
-        return g_strdup_printf("task 0x%" G_GINT64_MODIFIER "x", value);
-
-    guint count = GPOINTER_TO_UINT(g_hash_table_lookup(tasks->names, title)) + 1;
-    char *unique = count > 1 ? g_strdup_printf("%s #%u", title, count) : g_strdup(title);
-
-    g_hash_table_replace(tasks->names, title, GUINT_TO_POINTER(count));
-    return unique;
+    fwp_sink_rename_thread(tasks->run->sink, thread, kind, numbered);
 }
 
-static char *spell_identity(gboolean is_interrupt, guint64 value, const char *name)
+/* Adds a thread, or renames @thread. Tasks may share a name, but a user must tell them apart. */
+static FwpKey name_thread(FwpTasks *tasks, FwpKey thread, FwpThreadKind kind, const char *name)
 {
-    return g_strdup_printf("%d %" G_GINT64_MODIFIER "x %s", is_interrupt, value, name ? name : "");
+    Namesakes *namesakes = g_hash_table_lookup(tasks->names, name);
+
+    if (thread)
+        fwp_sink_rename_thread(tasks->run->sink, thread, kind, name);
+    else
+        thread = fwp_sink_add_thread(tasks->run->sink, kind, FWP_NO_NUMBER, name);
+    if (!namesakes) {
+        g_hash_table_insert(tasks->names, g_strdup(name),
+                            g_memdup2(&(Namesakes){thread, kind, 1}, sizeof(Namesakes)));
+        return thread;
+    }
+    if (namesakes->first && namesakes->first != tasks->main)
+        number_thread(tasks, namesakes->first, namesakes->kind, name, 1);
+    namesakes->first = 0;
+    number_thread(tasks, thread, kind, name, ++namesakes->count);
+    return thread;
+}
+
+FwpKey fwp_tasks_add(FwpTasks *tasks, const char *name)
+{
+    return name_thread(tasks, 0, FWP_THREAD_TASK, name);
+}
+
+FwpKey fwp_tasks_main(FwpTasks *tasks)
+{
+    if (!tasks->main)
+        tasks->main = fwp_tasks_add(tasks, MAIN);
+    return tasks->main;
+}
+
+static gboolean is_first_of_name(gpointer name, gpointer data, gpointer thread)
+{
+    return ((Namesakes *)data)->first == GPOINTER_TO_UINT(thread);
+}
+
+static FwpKey add_nameless(FwpTasks *tasks, const Slot *slot, FwpThreadKind kind)
+{
+    g_autofree char *symbol = fwp_kernel_name_by_symbol(&tasks->view, slot->value);
+    g_autofree char *number = g_strdup_printf(
+        "%s 0x%" G_GINT64_MODIFIER "x", kind == FWP_THREAD_INTERRUPT ? "ISR" : "task", slot->value);
+    const char *known = slot->entry ? slot->entry : symbol;
+
+    return name_thread(tasks, 0, kind, known ? known : number);
+}
+
+static char *spell_identity(const Slot *slot, FwpThreadKind kind, const char *name)
+{
+    const char *entry = slot->entry ? slot->entry : "";
+
+    return g_strdup_printf("%d %d %" G_GINT64_MODIFIER "x %s", kind == FWP_THREAD_INTERRUPT, !name,
+                           slot->value, name ? name : entry);
 }
 
 /* A control block that gains a name is the same task; one whose name changes is another. */
-static FwpKey find_thread(FwpTasks *tasks, const Slot *slot, FwpThreadKind kind, const char *name)
+static FwpKey find_thread(FwpTasks *tasks, const Slot *slot, FwpThreadKind kind)
 {
-    gboolean is_interrupt = kind == FWP_THREAD_INTERRUPT;
-    g_autofree char *identity = spell_identity(is_interrupt, slot->value, name);
-    g_autofree char *nameless = spell_identity(is_interrupt, slot->value, NULL);
-    FwpKey thread = GPOINTER_TO_UINT(g_hash_table_lookup(tasks->threads, identity));
+    g_autofree char *identity = spell_identity(slot, kind, slot->name);
+    g_autofree char *nameless = spell_identity(slot, kind, NULL);
+    gpointer thread = g_hash_table_lookup(tasks->threads, identity);
+    FwpKey key;
 
     if (thread)
-        return thread;
-
-    g_autofree char *title = make_title(tasks, slot->value, name);
-
-    thread = GPOINTER_TO_UINT(g_hash_table_lookup(tasks->threads, nameless));
+        return GPOINTER_TO_UINT(thread);
+    thread = g_hash_table_lookup(tasks->threads, nameless);
     if (g_hash_table_remove(tasks->threads, nameless))
-        fwp_sink_rename_thread(tasks->run->sink, thread, kind, title);
+        g_hash_table_foreach_remove(tasks->names, is_first_of_name, thread);
+    if (!slot->name)
+        key = add_nameless(tasks, slot, kind);
+    else if (!thread && g_str_equal(slot->name, MAIN) && tasks->kernel == &fwp_kernel_zephyr)
+        key = fwp_tasks_main(tasks); /* start-up goes on as this thread */
     else
-        thread = fwp_sink_add_thread(tasks->run->sink, kind, FWP_NO_NUMBER, title);
-    g_hash_table_insert(tasks->threads, g_steal_pointer(&identity), GUINT_TO_POINTER(thread));
-    return thread;
+        key = name_thread(tasks, GPOINTER_TO_UINT(thread), kind, slot->name);
+    g_hash_table_insert(tasks->threads, g_steal_pointer(&identity), GUINT_TO_POINTER(key));
+    return key;
 }
 
 static FwpKey find_other(FwpTasks *tasks)
@@ -218,54 +270,67 @@ static FwpKey find_other(FwpTasks *tasks)
                      _("more than %d tasks were seen, so the rest count as one; check that the "
                        "task variable is the right one"),
                      MAX_THREADS);
-        tasks->other =
-            fwp_sink_add_thread(tasks->run->sink, FWP_THREAD_TASK, FWP_NO_NUMBER, "other tasks");
+        tasks->other = fwp_tasks_add(tasks, "other tasks");
     }
     return tasks->other;
 }
 
 /* Gives 0 for a value that stands for none. */
-static FwpKey look_up(FwpTasks *tasks, Identify identify, FwpThreadKind kind, guint core,
-                      guint64 value)
+static FwpKey look_up(FwpTasks *tasks, FwpThreadKind kind, guint core, guint64 value,
+                      const char *entry)
 {
     Slot *slot = find_slot(tasks, core, kind, value);
+    const FwpKernel *kernel = tasks->kernel;
     FwpTaskIdentity task = {0};
 
     if (!slot)
         return find_other(tasks);
-    if (slot->generation == tasks->generation)
+    if (slot->generation == tasks->generation && slot->entry == entry)
         return slot->thread;
 
-    gboolean is_read = identify(&tasks->view, core, value, &task);
+    gboolean is_read =
+        (kind == FWP_THREAD_INTERRUPT ? kernel->identify_interrupt
+                                      : kernel->identify)(&tasks->view, core, value, &task);
     g_autofree char *name = task.name;
 
     /* A task that waits for the kernel to start may run at any moment. */
-    if (!task.is_absent || !value || kind == FWP_THREAD_INTERRUPT)
+    if (is_read && (!task.is_absent || !value || kind == FWP_THREAD_INTERRUPT))
         slot->generation = tasks->generation;
     if (task.is_absent) {
         slot->thread = 0;
-    } else if (!slot->thread || (is_read && g_strcmp0(name, slot->name) != 0)) {
-        slot->thread = find_thread(tasks, slot, task.is_idle ? FWP_THREAD_IDLE : kind, name);
+    } else if (!slot->thread || entry != slot->entry ||
+               (is_read && g_strcmp0(name, slot->name) != 0)) {
         g_free(slot->name);
         slot->name = g_steal_pointer(&name);
+        slot->entry = entry;
+        slot->thread = find_thread(tasks, slot, task.is_idle ? FWP_THREAD_IDLE : kind);
     }
     return slot->thread;
 }
 
+FwpKey fwp_tasks_find(FwpTasks *tasks, guint core, guint64 value, const char *entry)
+{
+    if (!fwp_tasks_variable(tasks, core))
+        return 0;
+    return look_up(tasks, FWP_THREAD_TASK, core, value, entry);
+}
+
 FwpKey fwp_tasks_thread(FwpTasks *tasks, guint core, guint64 value)
 {
-    FwpKey thread = fwp_tasks_variable(tasks, core)
-                        ? look_up(tasks, tasks->kernel->identify, FWP_THREAD_TASK, core, value)
-                        : 0;
+    FwpKey thread = fwp_tasks_find(tasks, core, value, NULL);
 
-    if (!thread && !tasks->main)
-        tasks->main = fwp_sink_add_thread(tasks->run->sink, FWP_THREAD_TASK, FWP_NO_NUMBER, "main");
-    return thread ? thread : tasks->main;
+    return thread ? thread : fwp_tasks_main(tasks);
+}
+
+gboolean fwp_tasks_is_named_by_user(const FwpTasks *tasks)
+{
+    return fwp_options_has(tasks->run->options, fwp_option_orti.name) ||
+           fwp_options_has(tasks->run->options, fwp_option_task_variable.name);
 }
 
 FwpKey fwp_tasks_interrupt(FwpTasks *tasks, guint core, guint64 value)
 {
     if (!fwp_tasks_interrupt_variable(tasks, core))
         return 0;
-    return look_up(tasks, tasks->kernel->identify_interrupt, FWP_THREAD_INTERRUPT, core, value);
+    return look_up(tasks, FWP_THREAD_INTERRUPT, core, value, NULL);
 }

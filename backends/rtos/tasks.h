@@ -21,7 +21,16 @@ const FwpVariable *fwp_tasks_variable(const FwpTasks *tasks, guint core);
  * starts it is "main". A value that has been seen since the last expiry reads no memory. */
 FwpKey fwp_tasks_thread(FwpTasks *tasks, guint core, guint64 value);
 
-/* The same for the running category 2 interrupt, which only an ORTI file names. The thread is 0
+/* The same, where the task is known to start in @entry, which names it if the kernel does not. It
+ * gives 0 where the kernel says that no task runs. @entry lives as long as the program. */
+FwpKey fwp_tasks_find(FwpTasks *tasks, guint core, guint64 value, const char *entry);
+/* A task that no kernel knows. Namesakes become "worker#1", "worker#2" and so on. */
+FwpKey fwp_tasks_add(FwpTasks *tasks, const char *name);
+FwpKey fwp_tasks_main(FwpTasks *tasks);
+/* Whether the user named the variable. It may then change with no change of stack. */
+gboolean fwp_tasks_is_named_by_user(const FwpTasks *tasks);
+
+/* The running category 2 interrupt, which only an ORTI file names. The thread is 0
  * when none runs. */
 const FwpVariable *fwp_tasks_interrupt_variable(const FwpTasks *tasks, guint core);
 FwpKey fwp_tasks_interrupt(FwpTasks *tasks, guint core, guint64 value);

@@ -27,7 +27,6 @@ backends_sources += files(
   'machine.c',
   'profile/execution.c',
   'profile/profiler.c',
-  'profile/task-names.c',
   'profile/tasks.c',
   'profile/watches.c',
   'sim.c',

@@ -44,6 +44,7 @@ static void simulation_clear(FwpSimulation *simulation)
 {
     g_clear_pointer(&simulation->watches, fwp_watches_free);
     g_clear_pointer(&simulation->profiler, fwp_profiler_free);
+    g_clear_pointer(&simulation->kernel, fwp_tasks_free);
     g_clear_pointer(&simulation->host, fwp_semihosting_free);
     g_clear_pointer(&simulation->machine, fwp_machine_free);
     g_string_free(simulation->line, TRUE);
@@ -61,6 +62,11 @@ static gboolean stop_at(FwpSimulation *simulation, const char *place, GError **e
         fwp_cpu_set_breakpoint(simulation->machine->cpu, g_array_index(addresses, guint64, i),
                                TRUE);
     return TRUE;
+}
+
+static gboolean read_memory(gpointer machine, guint64 address, void *bytes, gsize size)
+{
+    return fwp_machine_read(machine, address, bytes, size);
 }
 
 static gboolean set_up(FwpSimulation *simulation, GError **error)
@@ -84,7 +90,11 @@ static gboolean set_up(FwpSimulation *simulation, GError **error)
     cpu->stops_when_stuck = !fwp_options_has(run->options, "duration");
     fwp_sink_set_fact(run->sink, "cpu", cpu->core->name);
     fwp_simulation_choose_clock(simulation);
-    simulation->profiler = fwp_profiler_new(cpu, run->sink, run->program);
+    simulation->kernel =
+        fwp_tasks_new(simulation->run, (FwpReader){read_memory, simulation->machine}, error);
+    if (!simulation->kernel)
+        return FALSE;
+    simulation->profiler = fwp_profiler_new(cpu, run->sink, run->program, simulation->kernel);
     simulation->watches = fwp_watches_new(cpu, simulation->profiler, run->sink, run->program,
                                           fwp_options_list(run->options, "watch"), error);
     return simulation->watches != NULL;
@@ -152,6 +162,7 @@ const FwpBackend fwp_sim_backend = {
     .title = N_("Simulator"),
     .summary = N_("Run the firmware on a simulated Cortex-M core, and count every instruction"),
     .options = (const FwpOption *const[]){&fwp_option_duration, &fwp_option_watch, &cpu_option,
-                                          &until_option, &files_option, NULL},
+                                          &until_option, &files_option, &fwp_option_rtos,
+                                          &fwp_option_orti, &fwp_option_task_variable, NULL},
     .run = run_simulator,
 };

@@ -9,6 +9,7 @@ typedef struct {
     FwpRun *run;
     FwpSimMachine *machine;
     FwpSemihosting *host;
+    FwpTasks *kernel;
     FwpProfiler *profiler;
     FwpWatches *watches;
 

@@ -25,6 +25,7 @@ typedef enum {
     FWP_TRACK_LOG,         /* channel               string   1           a thread, or 0     */
     FWP_TRACK_LOSS,        /* core                  string   items lost  0                  */
     FWP_TRACK_STATES,      /* core                  thread   1           an FwpTaskState    */
+    FWP_TRACK_SLEEPS,      /* core                  its waker 1          its span           */
 } FwpTrackKind;
 
 /* What a task is while it does not run. */

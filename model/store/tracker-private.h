@@ -60,6 +60,8 @@ struct FwpCore {
     GPtrArray *nest;   /* the task or NULL, then whatever pre-empts it */
     GPtrArray *stacks; /* of its interrupts by thread key: two cores may be in one handler */
     FwpKey sleep;
+    FwpSinkTrack *sleeps;
+    FwpRange unclaimed_sleep; /* the last one, until it is known what ended it; else empty */
     guint last_loss;
 
     FwpKey strand; /* the only thread that it runs, or 0 for a real core */

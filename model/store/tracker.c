@@ -1,5 +1,7 @@
 #include "store/tracker-private.h"
 
+#define LONGEST_WAKE_UP 2000 /* ticks */
+
 static void thread_tracks_free(gpointer data)
 {
     g_free(((FwpThreadTracks *)data)->calls);
@@ -119,10 +121,38 @@ void fwp_stack_end_activation(FwpStack *stack, gboolean saw_end)
     stack->is_active = stack->is_blocking = FALSE;
 }
 
+void fwp_core_add_sleep(FwpCore *core, FwpRange sleep, FwpKey waker, FwpQuality quality)
+{
+    const FwpTracker *tracker = core->tracker;
+    gint64 span = sleep.to - sleep.from;
+
+    if (!core->sleeps)
+        core->sleeps =
+            fwp_sink_add_track(tracker->sink, &(FwpTrackInfo){.kind = FWP_TRACK_SLEEPS,
+                                                              .unit = tracker->config.unit,
+                                                              .quality = quality,
+                                                              .core = core->number});
+    fwp_sink_append(core->sleeps, (FwpRow){sleep.from, span, waker, 1,
+                                           tracker->config.unit ? span : FWP_UNMEASURED});
+}
+
+/* Kernels sleep with interrupts masked, so the one that woke the core is taken a little later. */
+static void claim_sleep(FwpCore *core, gint64 time, FwpKey interrupt)
+{
+    FwpRange sleep = core->unclaimed_sleep;
+    gboolean is_waker = interrupt != core->sleep && time - sleep.to <= LONGEST_WAKE_UP;
+
+    core->unclaimed_sleep = (FwpRange){0};
+    if (sleep.to > sleep.from)
+        fwp_core_add_sleep(core, sleep, is_waker ? interrupt : 0, FWP_QUALITY_EXACT);
+}
+
 static void end_innermost(FwpCore *core, gboolean saw_end)
 {
     FwpStack *stack = g_ptr_array_steal_index(core->nest, core->nest->len - 1);
 
+    if (stack->thread == core->sleep)
+        core->unclaimed_sleep = (FwpRange){stack->activation.time, stack->since};
     /* An event trace shows every exit, so a call that is still open has lost its own. */
     fwp_stack_unwind(stack, 0, stack->since, saw_end && !core->tracker->config.times_frames);
     fwp_stack_end_activation(stack, saw_end || stack->thread == core->sleep);
@@ -189,6 +219,7 @@ FwpKey fwp_core_enter_interrupt(FwpCore *core, gint64 time, FwpKey interrupt)
 {
     stop_running(core, time);
     end_sleep(core);
+    claim_sleep(core, time, interrupt);
 
     /* A handler cannot pre-empt itself, so its exit was lost. */
     guint level = level_of(core, interrupt);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "store/sink.h"
+#include "store/snapshot.h"
 
 #define FWP_TRACKER_MAX_DEPTH                                                                      \
     256 /* deeper calls are counted under their ancestor at this depth                             \
@@ -55,6 +56,8 @@ FwpKey fwp_core_resume(FwpCore *core, gint64 time, FwpKey interrupt);
 /* Sleep is an idle thread that pre-empts the sleeper. An interrupt or a switch ends it too. */
 FwpKey fwp_core_sleep(FwpCore *core, gint64 time);
 FwpKey fwp_core_wake(FwpCore *core, gint64 time);
+/* Only counts a sleep that @waker ended, for a source that sees sleep in samples alone. */
+void fwp_core_add_sleep(FwpCore *core, FwpRange sleep, FwpKey waker, FwpQuality quality);
 /* Events were lost here, so nothing that is open gets a length. */
 void fwp_core_lose(FwpCore *core, gint64 time);
 

@@ -1,5 +1,6 @@
 #include "tables/builder.h"
 #include "tables/call-paths.h"
+#include "tables/intervals.h"
 
 #include <glib/gi18n.h>
 
@@ -12,7 +13,12 @@ enum {
     UNIT,
     FUNCTION,
     DEPTH,
+    SELF_PERCENT,
+    SELF_LOW,
+    SELF_HIGH,
     TOTAL_PERCENT,
+    TOTAL_LOW,
+    TOTAL_HIGH,
     N_COLUMNS
 };
 
@@ -25,7 +31,12 @@ static const FwpColumn columns[] = {
     [UNIT] = {"unit", N_("Unit"), FWP_COLUMN_TEXT},
     [FUNCTION] = {"function", N_("Function"), FWP_COLUMN_TEXT},
     [DEPTH] = {"depth", N_("Depth"), FWP_COLUMN_ORDINAL},
+    [SELF_PERCENT] = {"self_percent", N_("Self %"), FWP_COLUMN_PERCENT},
+    [SELF_LOW] = {"self_percent_low", N_("Low"), FWP_COLUMN_PERCENT},
+    [SELF_HIGH] = {"self_percent_high", N_("High"), FWP_COLUMN_PERCENT},
     [TOTAL_PERCENT] = {"total_percent", N_("Total %"), FWP_COLUMN_PERCENT},
+    [TOTAL_LOW] = {"total_percent_low", N_("Low"), FWP_COLUMN_PERCENT},
+    [TOTAL_HIGH] = {"total_percent_high", N_("High"), FWP_COLUMN_PERCENT},
 };
 
 /* Rows come depth first, so each path is a start of the last one plus a name. */
@@ -41,12 +52,24 @@ static void extend_text(GString *text, GArray *lengths, guint depth, const char 
     g_array_append_val(lengths, text->len);
 }
 
+static void fold_block(FwpIntervals *intervals, const FwpSnapshot *snapshot, const FwpFilter *block)
+{
+    g_autoptr(FwpCallPaths) paths = fwp_call_paths_new(snapshot, block);
+
+    fwp_intervals_add_whole(intervals, 0, paths->profile->total);
+    for (const FwpCallPath *path = paths->first_root; path; path = fwp_call_path_next(path)) {
+        fwp_intervals_add_part(intervals, path->key, FWP_SHARE_SELF, path->self);
+        fwp_intervals_add_part(intervals, path->key, FWP_SHARE_TOTAL, path->total);
+    }
+}
+
 static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter)
 {
     g_autoptr(FwpCallPaths) paths = fwp_call_paths_new(snapshot, filter);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GArray) lengths = g_array_new(FALSE, TRUE, sizeof(gsize));
     const FwpProfile *profile = paths->profile;
+    g_autoptr(FwpIntervals) intervals = fwp_intervals_new(profile, filter, fold_block);
 
     fwp_table_set_quality(table, profile->quality);
     for (const FwpCallPath *path = paths->first_root; path; path = fwp_call_path_next(path)) {
@@ -63,7 +86,10 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
         if (profile->unit) {
             fwp_table_set_integer(table, SELF, path->self);
             fwp_table_set_integer(table, TOTAL, path->total);
+            fwp_table_set_percent(table, SELF_PERCENT, path->self, profile->total);
+            fwp_table_set_interval(table, SELF_LOW, intervals, FWP_SHARE_SELF, 0);
             fwp_table_set_percent(table, TOTAL_PERCENT, path->total, profile->total);
+            fwp_table_set_interval(table, TOTAL_LOW, intervals, FWP_SHARE_TOTAL, 0);
         }
         if (path->is_called)
             fwp_table_set_integer(table, CALLS, path->calls.count);

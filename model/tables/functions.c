@@ -1,5 +1,6 @@
 #include "tables/builder.h"
 #include "tables/call-paths.h"
+#include "tables/intervals.h"
 
 #include <glib/gi18n.h>
 
@@ -11,8 +12,12 @@ enum {
     SIZE,
     SELF,
     SELF_PERCENT,
+    SELF_LOW,
+    SELF_HIGH,
     TOTAL,
     TOTAL_PERCENT,
+    TOTAL_LOW,
+    TOTAL_HIGH,
     CALLS,
     MINIMUM,
     MEAN,
@@ -30,8 +35,12 @@ static const FwpColumn columns[] = {
     [SIZE] = {"size", N_("Size"), FWP_COLUMN_NUMBER},
     [SELF] = {"self", N_("Self"), FWP_COLUMN_NUMBER},
     [SELF_PERCENT] = {"self_percent", N_("Self %"), FWP_COLUMN_PERCENT},
+    [SELF_LOW] = {"self_percent_low", N_("Low"), FWP_COLUMN_PERCENT},
+    [SELF_HIGH] = {"self_percent_high", N_("High"), FWP_COLUMN_PERCENT},
     [TOTAL] = {"total", N_("Total"), FWP_COLUMN_NUMBER},
     [TOTAL_PERCENT] = {"total_percent", N_("Total %"), FWP_COLUMN_PERCENT},
+    [TOTAL_LOW] = {"total_percent_low", N_("Low"), FWP_COLUMN_PERCENT},
+    [TOTAL_HIGH] = {"total_percent_high", N_("High"), FWP_COLUMN_PERCENT},
     [CALLS] = {"calls", N_("Calls"), FWP_COLUMN_NUMBER},
     [MINIMUM] = {"min", N_("Min"), FWP_COLUMN_NUMBER},
     [MEAN] = {"mean", N_("Mean"), FWP_COLUMN_NUMBER},
@@ -118,11 +127,26 @@ static void set_identity(FwpTable *table, const FwpSnapshot *snapshot, FwpFuncti
     }
 }
 
+static void fold_block(FwpIntervals *intervals, const FwpSnapshot *snapshot, const FwpFilter *block)
+{
+    g_autoptr(FwpCallPaths) paths = fwp_call_paths_new(snapshot, block);
+    g_autoptr(GPtrArray) functions = fold_paths(paths);
+
+    fwp_intervals_add_whole(intervals, 0, paths->profile->total);
+    for (guint i = 0; i < functions->len; i++) {
+        const Function *function = functions->pdata[i];
+
+        fwp_intervals_add_part(intervals, function->id, FWP_SHARE_SELF, function->self);
+        fwp_intervals_add_part(intervals, function->id, FWP_SHARE_TOTAL, function->total);
+    }
+}
+
 static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter)
 {
     g_autoptr(FwpCallPaths) paths = fwp_call_paths_new(snapshot, filter);
     g_autoptr(GPtrArray) functions = fold_paths(paths);
     const FwpProfile *profile = paths->profile;
+    g_autoptr(FwpIntervals) intervals = fwp_intervals_new(profile, filter, fold_block);
 
     fwp_table_set_quality(table, profile->quality);
     for (guint i = 0; i < functions->len; i++) {
@@ -133,10 +157,12 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
         if (profile->unit) {
             fwp_table_set_integer(table, SELF, function->self);
             fwp_table_set_percent(table, SELF_PERCENT, function->self, profile->total);
+            fwp_table_set_interval(table, SELF_LOW, intervals, FWP_SHARE_SELF, 0);
         }
         if (profile->unit && paths->has_stacks) {
             fwp_table_set_integer(table, TOTAL, function->total);
             fwp_table_set_percent(table, TOTAL_PERCENT, function->total, profile->total);
+            fwp_table_set_interval(table, TOTAL_LOW, intervals, FWP_SHARE_TOTAL, 0);
         }
         if (function->is_called)
             fwp_table_set_integer(table, CALLS, function->calls.count);

@@ -12,6 +12,7 @@
     X(files)                                                                                       \
     X(calltree)                                                                                    \
     X(threads)                                                                                     \
+    X(sleep)                                                                                       \
     X(variables)                                                                                   \
     X(values)                                                                                      \
     X(trace)                                                                                       \

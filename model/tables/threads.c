@@ -1,5 +1,6 @@
 #include "tables/builder.h"
 #include "tables/filter.h"
+#include "tables/intervals.h"
 #include "tables/profile.h"
 
 #include <glib/gi18n.h>
@@ -11,6 +12,8 @@ enum {
     CORE,
     SELF,
     SELF_PERCENT,
+    SELF_LOW,
+    SELF_HIGH,
     COUNT,
     MINIMUM,
     MEAN,
@@ -27,6 +30,8 @@ static const FwpColumn columns[] = {
     [CORE] = {"core", N_("Core"), FWP_COLUMN_ORDINAL},
     [SELF] = {"self", N_("Self"), FWP_COLUMN_NUMBER},
     [SELF_PERCENT] = {"self_percent", N_("Load"), FWP_COLUMN_PERCENT},
+    [SELF_LOW] = {"self_percent_low", N_("Low"), FWP_COLUMN_PERCENT},
+    [SELF_HIGH] = {"self_percent_high", N_("High"), FWP_COLUMN_PERCENT},
     [COUNT] = {"count", N_("Count"), FWP_COLUMN_NUMBER},
     [MINIMUM] = {"min", N_("Min"), FWP_COLUMN_NUMBER},
     [MEAN] = {"mean", N_("Mean"), FWP_COLUMN_NUMBER},
@@ -51,14 +56,20 @@ typedef struct {
     const char *unit;
     gboolean is_timed;
     FwpQuality quality;
+    FwpIntervals *intervals;
 } Loads;
 
 /* The thread number under which a core's own total is kept. */
 #define WHOLE_CORE G_MAXUINT32
 
+static guint64 key_of(guint core, FwpKey thread)
+{
+    return (guint64)core << 32 | thread;
+}
+
 static Load *find_load(Loads *loads, guint core, FwpKey thread)
 {
-    guint64 key = (guint64)core << 32 | thread;
+    guint64 key = key_of(core, thread);
     Load *load = g_hash_table_lookup(loads->by_key, &key);
 
     if (!load) {
@@ -101,6 +112,19 @@ static void add_tracks(Loads *loads, FwpTrackKind kind)
     }
 }
 
+static void fold_block(FwpIntervals *intervals, const FwpSnapshot *snapshot, const FwpFilter *block)
+{
+    g_autoptr(FwpProfile) profile = fwp_profile_new(snapshot, block);
+
+    for (guint i = 0; i < profile->costs->len; i++) {
+        const FwpCost *cost = &g_array_index(profile->costs, FwpCost, i);
+
+        fwp_intervals_add_whole(intervals, cost->core, cost->amount);
+        fwp_intervals_add_part(intervals, key_of(cost->core, fwp_site_thread(snapshot, cost->site)),
+                               FWP_SHARE_SELF, cost->amount);
+    }
+}
+
 static void add_profile(Loads *loads)
 {
     g_autoptr(FwpProfile) profile = fwp_profile_new(loads->snapshot, &loads->filter);
@@ -112,6 +136,7 @@ static void add_profile(Loads *loads)
     }
     loads->unit = profile->unit;
     loads->quality = profile->quality;
+    loads->intervals = fwp_intervals_new(profile, &loads->filter, fold_block);
 }
 
 static int compare_loads(gconstpointer left, gconstpointer right)
@@ -146,6 +171,7 @@ static void add_row(FwpTable *table, Loads *loads, const Load *load)
         fwp_table_set_integer(table, SELF, load->self);
         fwp_table_set_percent(table, SELF_PERCENT, load->self,
                               find_load(loads, core, WHOLE_CORE)->self);
+        fwp_table_set_interval(table, SELF_LOW, loads->intervals, FWP_SHARE_SELF, core);
     }
     if (load->has_activations)
         fwp_table_set_integer(table, COUNT, load->activations.count);
@@ -176,6 +202,7 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
         if (fwp_filter_has_thread(filter, snapshot, (FwpKey)load->key))
             add_row(table, &loads, load);
     }
+    g_clear_pointer(&loads.intervals, fwp_intervals_free);
 }
 
 const FwpTableType fwp_threads_table = {

@@ -157,12 +157,12 @@ static void test_reopen(void)
     check_instructions(gui);
 
     gui_click(gui, "tables", "Tasks");
-    gui_double_click(gui, "threads", "control_task");
-    gui_wait(gui, "status", "Thread control_task");
+    gui_double_click(gui, "threads", "control");
+    gui_wait(gui, "status", "Thread control");
     gui_click(gui, "tables", "Calls");
     gui_wait(gui, "calltree", "pid_step");
     assert_same_csv(gui_write(gui, "win.export-table", "tree.csv"),
-                    REPORT(recording, "--table", "calltree", "--thread", "control_task"));
+                    REPORT(recording, "--table", "calltree", "--thread", "control"));
     gui_quit(gui);
 
     gui = gui_start("open");

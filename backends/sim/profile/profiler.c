@@ -22,6 +22,7 @@ struct FwpProfiler {
     const FwpBlock *block;     /* one of the function that is running */
     gboolean switch_requested; /* since the task last ran */
     gboolean is_asleep;
+    gboolean follows_variable;
     gint64 quantum_start, cycles_asleep;
 };
 
@@ -90,6 +91,8 @@ static void follow_call_or_jump(FwpProfiler *profiler, const FwpStep *step, FwpE
     if (G_UNLIKELY(cpu->registers[FWP_STACK_LOADED]) && profiler->task &&
         starts_task(profiler, kind, step->address))
         return;
+    if (G_UNLIKELY(profiler->follows_variable) && profiler->task)
+        fwp_sim_tasks_follow_variable(profiler->tasks, cpu->time);
     if (kind != FWP_EXIT_CALL && kind != FWP_EXIT_INDIRECT_CALL) {
         profiler->frame =
             fwp_core_jump(profiler->core, cpu->time, step->address, cpu->pc, stack_pointer);
@@ -208,19 +211,21 @@ static const FwpCpuObserver observer = {
     .leave_exception = leave_exception,
 };
 
-FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *program)
+FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *program,
+                              FwpTasks *kernel)
 {
     FwpProfiler *profiler = g_new0(FwpProfiler, 1);
 
     profiler->cpu = cpu;
     profiler->stack_pointer = &cpu->registers[cpu->core->architecture->stack_pointer];
     profiler->sink = sink;
+    profiler->follows_variable = fwp_tasks_is_named_by_user(kernel);
     profiler->program = program;
     profiler->tracker =
         fwp_tracker_new(sink, &(FwpTrackerConfig){program, FWP_UNIT_MODELLED_CYCLES, CALL_BUDGET});
     profiler->core = fwp_tracker_core(profiler->tracker, 0);
     profiler->execution = fwp_execution_new(sink, program);
-    profiler->tasks = fwp_sim_tasks_new(sink, profiler->core, program,
+    profiler->tasks = fwp_sim_tasks_new(kernel, cpu->memory, profiler->core, program,
                                         &(FwpContext){cpu->pc, *profiler->stack_pointer});
     profiler->interrupts = g_hash_table_new(NULL, NULL);
     profiler->task = fwp_sim_tasks_current(profiler->tasks);

@@ -1,13 +1,15 @@
 /* Observes a CPU and records its profile: execution, calls, tasks and interrupts. */
 #pragma once
 
+#include "rtos/tasks.h"
 #include "sim/engine/cpu.h"
 #include "store/sink.h"
 
 typedef struct FwpProfiler FwpProfiler;
 
 /* @cpu has just been reset, and must not run again once the profiler is freed. */
-FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *program);
+FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *program,
+                              FwpTasks *kernel);
 void fwp_profiler_free(FwpProfiler *profiler);
 
 /* Writes what has run since the last call as one quantum, and returns its number of rows. */

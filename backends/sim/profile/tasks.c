@@ -1,7 +1,5 @@
 #include "sim/profile/tasks.h"
 
-#include "sim/profile/task-names.h"
-
 #define MAX_TASKS 1024 /* any more are counted with the last */
 /* A stack pointer that drops by more than this at once is in another stack, not below an array. */
 #define LARGEST_FRAME 0x10000
@@ -9,9 +7,13 @@
 struct FwpSimTasks {
     FwpCore *core;
     const FwpProgram *program;
-    FwpTaskNames *names;
+    FwpTasks *kernel;
+    FwpMemory *memory;
+    gboolean follows_variable;
+    guint64 value; /* of the kernel's variable, when last read */
     GPtrArray *all;
     FwpTask *current;
+    FwpKey thread; /* that the tracker was last told of */
 };
 
 static FwpTask *add_task(FwpSimTasks *tasks, FwpKey thread, const FwpContext *start)
@@ -23,28 +25,75 @@ static FwpTask *add_task(FwpSimTasks *tasks, FwpKey thread, const FwpContext *st
     return task;
 }
 
-static void switch_to(FwpSimTasks *tasks, gint64 time, FwpTask *task, gboolean pre_empted)
+static guint64 read_variable(const FwpSimTasks *tasks)
 {
-    if (task != tasks->current)
-        fwp_core_switch_task(tasks->core, time, task->thread, pre_empted);
-    tasks->current = task;
+    const FwpVariable *variable = fwp_tasks_variable(tasks->kernel, 0);
+
+    if (!variable || !fwp_memory_holds(tasks->memory, variable->address, variable->size))
+        return 0;
+    return fwp_variable_decode(variable, tasks->memory->bytes + variable->address);
 }
 
-FwpSimTasks *fwp_sim_tasks_new(FwpSink *sink, FwpCore *core, const FwpProgram *program,
-                               const FwpContext *start)
+/* A task that the kernel does not know is called after the function that it starts in. */
+static void name_task(FwpSimTasks *tasks, FwpTask *task)
+{
+    const FwpBody *body = fwp_program_body_at(tasks->program, task->entry);
+    const char *entry = body ? body->function->name : NULL;
+
+    tasks->value = read_variable(tasks);
+    fwp_tasks_expire(tasks->kernel);
+
+    FwpKey thread =
+        fwp_tasks_find(tasks->kernel, 0, tasks->value, tasks->follows_variable ? NULL : entry);
+
+    if (thread || tasks->follows_variable) {
+        task->thread = thread ? thread : fwp_tasks_main(tasks->kernel);
+    } else if (!task->thread) {
+        g_autofree char *address = g_strdup_printf("0x%08x", task->entry);
+
+        task->thread = fwp_tasks_add(tasks->kernel, entry ? entry : address);
+    }
+}
+
+static void tell_tracker(FwpSimTasks *tasks, gint64 time, FwpTask *task, gboolean pre_empted)
+{
+    if (task->thread != tasks->thread)
+        fwp_core_switch_task(tasks->core, time, task->thread, pre_empted);
+    tasks->current = task;
+    tasks->thread = task->thread;
+}
+
+static void switch_to(FwpSimTasks *tasks, gint64 time, FwpTask *task, gboolean pre_empted)
+{
+    if (task != tasks->current || (tasks->follows_variable && read_variable(tasks) != tasks->value))
+        name_task(tasks, task);
+    tell_tracker(tasks, time, task, pre_empted);
+}
+
+void fwp_sim_tasks_follow_variable(FwpSimTasks *tasks, gint64 time)
+{
+    switch_to(tasks, time, tasks->current, FALSE);
+}
+
+FwpSimTasks *fwp_sim_tasks_new(FwpTasks *kernel, FwpMemory *memory, FwpCore *core,
+                               const FwpProgram *program, const FwpContext *start)
 {
     FwpSimTasks *tasks = g_new(FwpSimTasks, 1);
 
-    *tasks = (FwpSimTasks){core, program, fwp_task_names_new(sink, program),
-                           g_ptr_array_new_with_free_func(g_free)};
-    switch_to(tasks, 0, add_task(tasks, fwp_task_names_add_first(tasks->names), start), FALSE);
+    *tasks = (FwpSimTasks){core,
+                           program,
+                           kernel,
+                           memory,
+                           fwp_tasks_is_named_by_user(kernel),
+                           .all = g_ptr_array_new_with_free_func(g_free)};
+    tasks->value = read_variable(tasks);
+    tell_tracker(tasks, 0, add_task(tasks, fwp_tasks_main(kernel), start), FALSE);
     fwp_core_call(core, 0, start->pc, 0, start->stack_pointer);
     return tasks;
 }
 
 void fwp_sim_tasks_free(FwpSimTasks *tasks)
 {
-    fwp_task_names_free(tasks->names);
     g_ptr_array_unref(tasks->all);
     g_free(tasks);
 }
@@ -99,7 +148,7 @@ static FwpTask *find_or_add(FwpSimTasks *tasks, const FwpContext *start)
         if ((task->entry == start->pc && task->top == start->stack_pointer) || i == MAX_TASKS - 1)
             return task;
     }
-    return add_task(tasks, fwp_task_names_add(tasks->names, start->pc), start);
+    return add_task(tasks, 0, start);
 }
 
 static FwpTask *find_resumed(FwpSimTasks *tasks, const FwpContext *context)
@@ -121,10 +170,11 @@ void fwp_sim_tasks_resume(FwpSimTasks *tasks, gint64 time, FwpKey interrupt,
     FwpTask *saved = find_saved(tasks, context);
     FwpTask *task = saved ? saved : find_resumed(tasks, context);
     gboolean is_start = context->pc == task->entry && context->stack_pointer == task->top;
+    FwpKey thread = task->thread;
 
     switch_to(tasks, time, task, !was_requested);
     fwp_core_exit_interrupt(tasks->core, time, interrupt);
-    if (!saved)
+    if (!saved || task->thread != thread)
         fwp_core_jump(tasks->core, time, is_start ? 0 : task->saved.pc, context->pc,
                       context->stack_pointer);
     task->saved = (FwpContext){0};

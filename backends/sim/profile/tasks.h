@@ -1,8 +1,11 @@
-/* Tells tasks apart by their stacks, and tells the tracker of each switch. It knows no kernel: a
- * task is whatever is resumed with the stack pointer that it was suspended with. */
+/* Tells tasks apart by their stacks, and tells the tracker of each switch. A task is whatever is
+ * resumed with the stack pointer that it was suspended with; the kernel, if known, only names it.
+ */
 #pragma once
 
+#include "rtos/tasks.h"
 #include "sim/engine/observer.h"
+#include "sim/system/memory.h"
 #include "store/tracker.h"
 
 typedef struct {
@@ -16,11 +19,14 @@ typedef struct {
 typedef struct FwpSimTasks FwpSimTasks;
 
 /* Starts the first task at time 0. */
-FwpSimTasks *fwp_sim_tasks_new(FwpSink *sink, FwpCore *core, const FwpProgram *program,
-                               const FwpContext *start);
+FwpSimTasks *fwp_sim_tasks_new(FwpTasks *kernel, FwpMemory *memory, FwpCore *core,
+                               const FwpProgram *program, const FwpContext *start);
 void fwp_sim_tasks_free(FwpSimTasks *tasks);
 
 FwpTask *fwp_sim_tasks_current(const FwpSimTasks *tasks);
+
+/* Tasks that share a stack show only in the variable that the user named. */
+void fwp_sim_tasks_follow_variable(FwpSimTasks *tasks, gint64 time);
 
 /* The last @interrupt ends, and the code at @context goes on. */
 void fwp_sim_tasks_resume(FwpSimTasks *tasks, gint64 time, FwpKey interrupt,
