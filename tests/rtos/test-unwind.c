@@ -71,7 +71,9 @@ static void test_against_simulator(gconstpointer elf)
             frame = fwp_snapshot_frame(snapshot, frame->parent);
             depth++;
         }
-        n_equal += !frame->parent && depth == stop->depth;
+        /* The simulator's stack of a handler ends there, but the unwinder's goes on. */
+        n_equal += !frame->parent && (depth == stop->depth ||
+                                      stop->entries[depth].exception != stop->entries->exception);
         n_deep += depth > 4;
     }
     g_assert_cmpuint(n_equal, ==, N_STOPS);
