@@ -90,8 +90,8 @@ static guint64 code_address(const State *state)
     return state->registers.pc - (state->in_call ? 1 : 0);
 }
 
-/* The caller frees the rules. */
-static Dwarf_Frame *find_rules(const FwpUnwinder *unwinder, guint64 address)
+/* The caller frees the rules, which hold from @start on. */
+static Dwarf_Frame *find_rules(const FwpUnwinder *unwinder, guint64 address, guint64 *start)
 {
     Dwarf_Frame *rules = NULL;
 
@@ -99,8 +99,11 @@ static Dwarf_Frame *find_rules(const FwpUnwinder *unwinder, guint64 address)
         const Image *image = &g_array_index(unwinder->images, Image, i);
 
         if (dwarf_cfi_addrframe(image->debug_frame, address - image->offset, &rules) == 0 ||
-            dwarf_cfi_addrframe(image->eh_frame, address - image->offset, &rules) == 0)
+            dwarf_cfi_addrframe(image->eh_frame, address - image->offset, &rules) == 0) {
+            dwarf_frame_info(rules, start, NULL, NULL);
+            *start += image->offset;
             return rules;
+        }
     }
     return NULL;
 }
@@ -164,9 +167,22 @@ static guint32 needed_registers(const FwpUnwinder *unwinder)
     return unwinder->is_arm ? 1U << 7 | 1U << 11 | 1U << ARM_LR : 1U << 1 | 1U << 5 | 1U << 8;
 }
 
+static gboolean has_call(const FwpProgram *program, guint64 from, guint64 to)
+{
+    guint n_instructions;
+    const FwpInstruction *instructions = fwp_program_instructions(program, &n_instructions);
+
+    for (guint i = fwp_program_find_instruction(program, from);
+         i < n_instructions && instructions[i].address < to; i++)
+        if (instructions[i].flags & FWP_INSTRUCTION_CALL)
+            return TRUE;
+    return FALSE;
+}
+
 static gboolean leave_function(const FwpUnwinder *unwinder, State *state, FwpReader memory)
 {
-    Dwarf_Frame *rules = find_rules(unwinder, code_address(state));
+    guint64 start = 0;
+    Dwarf_Frame *rules = find_rules(unwinder, code_address(state), &start);
     int link = rules ? dwarf_frame_info(rules, NULL, NULL, NULL) : -1;
     State caller = {state->registers, 1U << unwinder->stack_register, TRUE};
     guint64 *stack_pointer = &caller.registers.general[unwinder->stack_register];
@@ -179,8 +195,9 @@ static gboolean leave_function(const FwpUnwinder *unwinder, State *state, FwpRea
                     &caller.registers.general[number]))
             caller.known |= 1U << number;
     }
-    /* A function that has made a call and saved no return address never returns. */
-    is_left = is_left && (!state->in_call || is_saved(rules, link)) &&
+    /* A call overwrites a return address that the rules leave in its register, as in naked code. */
+    is_left = is_left &&
+              (is_saved(rules, link) || !has_call(unwinder->program, start, state->registers.pc)) &&
               get_register(&caller, link, &caller.registers.pc);
     free(rules);
     if (is_left)

@@ -84,6 +84,29 @@ static void test_coverage(gconstpointer data)
     fixture_free(sampler.fixture);
 }
 
+static void test_lines(void)
+{
+    g_autoptr(GByteArray) stream = g_byte_array_new();
+    guint n_hit = 0;
+
+    for (guint i = 0; i < N_SAMPLES; i++)
+        g_byte_array_append(stream, (const guint8[]){0x17, g_test_rand_int() & 0xFE, 0x03, 0, 0x08},
+                            5);
+
+    g_autoptr(Csv) lines =
+        report_csv(scratch_file("samples.swo", stream->data, stream->len), "--input-format", "itm",
+                   "--elf", built_path("data/demo/motor.elf"), "--table", "lines");
+
+    for (guint row = 0; row < lines->rows->len; row++) {
+        double share = csv_real(lines, row, "self_percent");
+
+        g_assert_cmpfloat(csv_real(lines, row, "self_percent_low"), <=, share);
+        g_assert_cmpfloat(csv_real(lines, row, "self_percent_high"), >, share);
+        n_hit += csv_real(lines, row, "self_percent_low") > 0;
+    }
+    g_assert_cmpuint(n_hit, >, 5);
+}
+
 static void test_sleep(void)
 {
     g_autoptr(Fixture) fixture = fixture_new(NULL);
@@ -136,6 +159,7 @@ int main(int argc, char **argv)
     g_test_add_func("/shares/histogram", test_histogram);
     g_test_add_data_func("/shares/independent", GUINT_TO_POINTER(1), test_coverage);
     g_test_add_data_func("/shares/bursts", GUINT_TO_POINTER(25), test_coverage);
+    g_test_add_func("/shares/lines", test_lines);
     g_test_add_func("/shares/sleep", test_sleep);
     g_test_add_func("/shares/sleep-from-swo", test_sleep_from_swo);
     return g_test_run();
