@@ -1,6 +1,7 @@
 #include "input.h"
 
 #include "file/file.h"
+#include "inputs.h"
 
 #include <stdio.h>
 
@@ -37,15 +38,18 @@ static FwpRecording *open_recording(const char *path, const FwpOptions *options,
 FwpRecording *fwp_input_open(const char *path, const FwpOptions *options, FwpRecorder **recorder,
                              GError **error)
 {
+    gboolean are_several = fwp_inputs_are_wanted(options);
+
     *recorder = NULL;
-    if (is_recording(path))
+    if (!are_several && is_recording(path))
         return open_recording(path, options, error);
 
     g_autoptr(FwpOptions) with_input = fwp_options_copy(options);
 
     fwp_options_add(with_input, &fwp_option_input, path, NULL);
 
-    g_autoptr(FwpRecorder) import = fwp_recorder_new(&fwp_file_backend, with_input, NULL, error);
+    g_autoptr(FwpRecorder) import = fwp_recorder_new(
+        are_several ? &fwp_inputs_backend : &fwp_file_backend, with_input, NULL, error);
     FwpRecording *recording = import ? fwp_recorder_open_recording(import, error) : NULL;
 
     if (recording)

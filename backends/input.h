@@ -4,6 +4,7 @@
 #include "recorder.h"
 
 /* For a trace file, sets *@recorder to an import that the caller must run and free; for a
- * recording, to NULL. @options are those of fwp_file_backend. */
+ * recording, to NULL. @options are those of fwp_file_backend; with further inputs among them
+ * (inputs.h), there is always an import. */
 FwpRecording *fwp_input_open(const char *path, const FwpOptions *options, FwpRecorder **recorder,
                              GError **error);

@@ -5,6 +5,7 @@ backends_sources = files(
   'demo.c',
   'exception-names.c',
   'input.c',
+  'inputs.c',
   'option-parser.c',
   'options.c',
   'recorder.c',

@@ -60,6 +60,14 @@ static void store(FwpOptions *options, const FwpOption *option, const char *valu
     g_ptr_array_add(values, g_strdup(value ? value : ""));
 }
 
+void fwp_options_remove(FwpOptions *options, const char *name)
+{
+    const Setting *setting = find_setting(options, name);
+
+    if (setting)
+        g_array_remove_index(options->settings, setting - (Setting *)options->settings->data);
+}
+
 FwpOptions *fwp_options_copy(const FwpOptions *options)
 {
     FwpOptions *copy = fwp_options_new();

@@ -42,6 +42,8 @@ void fwp_options_free(FwpOptions *options);
 gboolean fwp_options_add(FwpOptions *options, const FwpOption *option, const char *value,
                          GError **error);
 
+void fwp_options_remove(FwpOptions *options, const char *name);
+
 gboolean fwp_options_has(const FwpOptions *options, const char *name);
 /* NULL when not given. */
 const char *fwp_options_text(const FwpOptions *options, const char *name);

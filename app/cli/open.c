@@ -39,12 +39,13 @@ static gboolean run_open(const FwpCommand *command, GStrv arguments, GError **er
     g_autoptr(FwpOptions) options = fwp_options_new();
     g_autoptr(GOptionContext) parser =
         fwp_command_parser(command, NULL, &fwp_file_backend, options);
-    g_auto(GStrv) words = fwp_command_parse(command, parser, arguments, 0, 1, error);
+    g_auto(GStrv) words = fwp_command_parse(command, parser, arguments, 0, G_MAXUINT, error);
 
     if (!words)
         return FALSE;
-    if (words[0] && access(words[0], R_OK) != 0)
-        return fwp_fail_on_file(error, words[0]);
+    for (GStrv path = words; *path; path++)
+        if (access(*path, R_OK) != 0)
+            return fwp_fail_on_file(error, *path);
     if (!has_display())
         return fwp_fail(error, FWP_ERROR_FAILED,
                         _("there is no display for the window; “fwprof report” prints its tables"));
@@ -83,7 +84,7 @@ static gboolean run_demo(const FwpCommand *command, GStrv arguments, GError **er
 
 const FwpCommand fwp_open_command = {
     "open",
-    "[INPUT]",
+    "[INPUT...]",
     N_("Open the window, on a recording or a trace file if one is named"),
     "  fwprof open run.fwprof\n"
     "  fwprof open capture.swo --elf firmware.elf\n",

@@ -4,6 +4,7 @@
 #include "base/quantity.h"
 #include "file/file.h"
 #include "input.h"
+#include "inputs.h"
 #include "terminal.h"
 
 #include <glib/gi18n.h>
@@ -30,10 +31,10 @@ gboolean fwp_query_parse(FwpQuery *query, const FwpCommand *command, const GOpti
 
     g_option_context_add_main_entries(parser, filter_entries, GETTEXT_PACKAGE);
 
-    g_auto(GStrv) words = fwp_command_parse(command, parser, arguments, 1, 1, error);
+    g_auto(GStrv) words = fwp_command_parse(command, parser, arguments, 1, G_MAXUINT, error);
 
     query->input = words ? g_strdup(words[0]) : NULL;
-    return words != NULL;
+    return words && fwp_inputs_add(query->options, words + 1, error);
 }
 
 static gboolean open_input(FwpQuery *query, GError **error)

@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/install.h"
 #include "file/file.h"
+#include "inputs.h"
 #include "option-parser.h"
 #include "window.h"
 
@@ -62,7 +63,7 @@ static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GEr
         {"demo", 0, 0, G_OPTION_ARG_NONE, &arguments->wants_demo, N_("Record the demo firmware")},
         {NULL},
     };
-    g_autoptr(GOptionContext) context = g_option_context_new(_("[INPUT]"));
+    g_autoptr(GOptionContext) context = g_option_context_new(_("[INPUT...]"));
 
     g_option_context_set_summary(context, _("Shows a recording or a trace file in a window."));
     g_option_context_add_main_entries(context, entries, GETTEXT_PACKAGE);
@@ -74,8 +75,9 @@ static gboolean parse_arguments(int argc, char **argv, Arguments *arguments, GEr
     int first = argc > 1 && g_str_equal(argv[1], "--") ? 2 : 1;
 
     arguments->input = argc > first ? argv[first] : NULL;
-    return argc - first + arguments->wants_demo <= 1 ||
-           fwp_fail(error, FWP_ERROR_USAGE, _("a window shows one input; start one for each"));
+    if (arguments->input && arguments->wants_demo)
+        return fwp_fail(error, FWP_ERROR_USAGE, _("a window shows the demo or inputs, not both"));
+    return !arguments->input || fwp_inputs_add(arguments->options, argv + first + 1, error);
 }
 
 int main(int argc, char **argv)

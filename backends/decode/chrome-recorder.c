@@ -344,13 +344,35 @@ static gboolean play_slice(FwpChromeRecorder *recorder, gint64 time, const FwpCh
     }
 }
 
+/* The damage may have held the end of any slice that still waits for one. */
+static void play_damage(FwpChromeRecorder *recorder, gint64 time, gint64 n_bytes)
+{
+    fwp_event_recorder_skip(recorder->events, time, n_bytes);
+    for (guint i = 0; i < recorder->lanes->len; i++) {
+        Lane *lane = recorder->lanes->pdata[i];
+
+        close_due(lane, time, FALSE);
+
+        guint n_kept = innermost_bounded(lane);
+
+        if (n_kept == lane->open->len)
+            continue;
+        fwp_core_cut_calls(lane->strand, time, n_kept);
+        lane->open->len = n_kept;
+        if (!n_kept) {
+            fwp_core_lose(lane->strand, time);
+            fwp_core_switch_task(lane->strand, time, 0, FALSE);
+        }
+    }
+}
+
 gint64 fwp_chrome_recorder_play(FwpChromeRecorder *recorder, const FwpChromeStep *step)
 {
     gint64 time = step->time > recorder->origin ? step->time - recorder->origin : 0;
     const Lane *lane = step->subject;
 
     if (step->phase == PHASE_DAMAGE)
-        fwp_event_recorder_skip(recorder->events, time, (gint64)step->id);
+        play_damage(recorder, time, (gint64)step->id);
     else if (step->phase == 'C')
         fwp_event_core_read(recorder->core, time, step->subject, step->value);
     else if (step->phase == 'i')

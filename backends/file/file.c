@@ -4,6 +4,7 @@
 #include "file/event-format.h"
 #include "file/format.h"
 #include "file/itm-format.h"
+#include "inputs.h"
 
 #include <glib/gi18n.h>
 
@@ -34,7 +35,8 @@ static const FwpOption input_format_option = {
     list_format_ids,
 };
 
-static const FwpOption *const file_options[] = {&input_format_option, FWP_ITM_OPTIONS, NULL};
+static const FwpOption *const file_options[] = {&input_format_option, FWP_INPUTS_OPTIONS,
+                                                FWP_ITM_OPTIONS, NULL};
 
 /* What a file that is no trace is instead, and what to do about it; or NULL. */
 static const char *identify_other_file(const FwpTraceFile *file)

@@ -106,6 +106,9 @@ static gboolean shows(const FwpTrackInfo *info)
 
 static char *title(const FwpLaneContext *context, const FwpTrackInfo *info)
 {
+    if (info->thread)
+        return g_strdup_printf(_("%s load"),
+                               fwp_snapshot_thread_name(context->snapshot, info->thread));
     return g_strdup(info->quality == FWP_QUALITY_SAMPLED ? _("Sampled load") : _("Load"));
 }
 

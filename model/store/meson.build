@@ -4,6 +4,7 @@ model_sources += files(
   'envelope.c',
   'format.c',
   'key-writer.c',
+  'merge.c',
   'node.c',
   'pages.c',
   'pyramid.c',

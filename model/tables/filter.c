@@ -33,15 +33,39 @@ gboolean fwp_filter_has_reading(const FwpFilter *filter, const FwpSnapshot *snap
     return !writer || fwp_filter_has_thread(filter, snapshot, writer);
 }
 
+/* Merged inputs may count in different units, and those must not be added up. Gives the cores
+ * whose profile is in another unit than the first that @filter lets through. */
+static GHashTable *find_foreign_cores(const FwpFilter *filter, const FwpSnapshot *snapshot)
+{
+    GHashTable *cores = g_hash_table_new(NULL, NULL);
+    const char *unit = NULL;
+
+    for (guint i = 0; i < fwp_snapshot_n_tracks(snapshot) && filter->core == FWP_ANY_CORE; i++) {
+        const FwpTrackInfo *info = fwp_track_info(fwp_snapshot_track(snapshot, i));
+
+        if (info->kind != FWP_TRACK_EXECUTION)
+            continue;
+        unit = unit ? unit : info->unit;
+        if (g_strcmp0(unit, info->unit) != 0)
+            g_hash_table_add(cores, GUINT_TO_POINTER(info->core));
+    }
+    return cores;
+}
+
 GPtrArray *fwp_filter_tracks(const FwpFilter *filter, const FwpSnapshot *snapshot,
                              FwpTrackKind kind)
 {
     GPtrArray *tracks = g_ptr_array_new();
+    gboolean is_profile = kind == FWP_TRACK_EXECUTION || kind == FWP_TRACK_CALLS ||
+                          kind == FWP_TRACK_RUNNING || kind == FWP_TRACK_ACTIVATIONS;
+    g_autoptr(GHashTable) foreign = is_profile ? find_foreign_cores(filter, snapshot) : NULL;
 
     for (guint i = 0; i < fwp_snapshot_n_tracks(snapshot); i++) {
         const FwpTrack *track = fwp_snapshot_track(snapshot, i);
+        const FwpTrackInfo *info = fwp_track_info(track);
 
-        if (fwp_track_info(track)->kind == kind && fwp_filter_has_track(filter, snapshot, track))
+        if (info->kind == kind && fwp_filter_has_track(filter, snapshot, track) &&
+            !(foreign && g_hash_table_contains(foreign, GUINT_TO_POINTER(info->core))))
             g_ptr_array_add(tracks, (gpointer)track);
     }
     return tracks;

@@ -10,3 +10,16 @@ endforeach
 
 benchmark('itm', executable('bench-itm', 'bench-itm.c', dependencies: stream_dep),
           depends: fwprof, kwargs: benchmark_defaults)
+
+events_dep = declare_dependency(
+  link_with: static_library('test-events', 'events.c', dependencies: [support_dep, backends_dep]),
+  dependencies: [support_dep, backends_dep],
+)
+
+foreach name : ['event-decoders', 'event-formats', 'event-samples', 'systemview']
+  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: events_dep),
+       depends: fwprof, kwargs: test_defaults)
+endforeach
+
+benchmark('events', executable('bench-events', 'bench-events.c', dependencies: events_dep),
+          depends: fwprof, kwargs: benchmark_defaults)
