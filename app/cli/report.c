@@ -34,6 +34,7 @@ const FwpCommand fwp_report_command = {
     N_("Print a table from a recording or a trace file"),
     "  fwprof report run.fwprof\n"
     "  fwprof report run.fwprof --table lines --from 200ms --to 350ms --format csv\n"
-    "  fwprof report capture.swo --elf firmware.elf --clock 72MHz --table threads\n",
+    "  fwprof report capture.swo --elf firmware.elf --clock 72MHz --table threads\n"
+    "  fwprof report core0.svdat core1.svdat --offset 2=40us --table trace\n",
     run,
 };

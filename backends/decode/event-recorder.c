@@ -2,6 +2,7 @@
 
 /* Past this many kinds, events count as "other". */
 #define MAX_KINDS 1024
+#define CACHE_BITS 8
 
 typedef struct {
     gint64 id; /* first, to be the hash key */
@@ -22,7 +23,8 @@ struct FwpEventRecorder {
     FwpEventCore *cores[FWP_EVENT_MAX_CORES];
     gboolean has_states;
 
-    GHashTable *by_id[2]; /* of tasks and of interrupts */
+    GHashTable *by_id[2];               /* of tasks and of interrupts */
+    Thread *recent[2][1 << CACHE_BITS]; /* in front of those, since most events name a thread */
     GPtrArray *by_key;
     GHashTable *name_uses;
     GHashTable *variables; /* tracks by name */
@@ -211,28 +213,32 @@ static char *name_by_id(FwpThreadKind kind, gint64 id)
                     : g_strdup_printf("ISR, level %" G_GINT64_FORMAT, -(id % G_MAXINT));
 }
 
+FwpKey fwp_event_recorder_find_thread(FwpEventRecorder *recorder, FwpThreadKind kind, gint64 id)
+{
+    Thread **recent =
+        &recorder->recent[kind][(guint64)id * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
+
+    if (!*recent || (*recent)->id != id)
+        *recent = g_hash_table_lookup(recorder->by_id[kind], &id);
+    return *recent ? (*recent)->key : 0;
+}
+
 FwpKey fwp_event_recorder_thread(FwpEventRecorder *recorder, FwpThreadKind kind, gint64 id)
 {
-    Thread *thread = g_hash_table_lookup(recorder->by_id[kind], &id);
+    FwpKey known = fwp_event_recorder_find_thread(recorder, kind, id);
 
-    if (G_LIKELY(thread))
-        return thread->key;
+    if (G_LIKELY(known))
+        return known;
 
     g_autofree char *name = name_by_id(kind, id);
     gint64 number = kind == FWP_THREAD_INTERRUPT && id >= 0 ? id : FWP_NO_NUMBER;
+    Thread *thread = g_new(Thread, 1);
 
-    thread = g_new(Thread, 1);
     *thread = (Thread){id, fwp_sink_add_thread(recorder->sink, kind, number, name), kind};
     g_hash_table_add(recorder->by_id[kind], thread);
     g_ptr_array_set_size(recorder->by_key, (int)thread->key + 1);
     recorder->by_key->pdata[thread->key] = thread;
     return thread->key;
-}
-
-gboolean fwp_event_recorder_has_thread(const FwpEventRecorder *recorder, FwpThreadKind kind,
-                                       gint64 id)
-{
-    return g_hash_table_contains(recorder->by_id[kind], &id);
 }
 
 /* FreeRTOS's IDLE and IDLE1, and Zephyr's "idle" and "idle 01". */

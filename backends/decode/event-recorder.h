@@ -70,8 +70,8 @@ void fwp_event_recorder_lose(FwpEventRecorder *recorder, gint64 time, const char
 /* The task or the interrupt with this @id, which is added if it is new. An interrupt's id is its
  * number, or negative if it has none. */
 FwpKey fwp_event_recorder_thread(FwpEventRecorder *recorder, FwpThreadKind kind, gint64 id);
-gboolean fwp_event_recorder_has_thread(const FwpEventRecorder *recorder, FwpThreadKind kind,
-                                       gint64 id);
+/* The same, but 0 if it is new. */
+FwpKey fwp_event_recorder_find_thread(FwpEventRecorder *recorder, FwpThreadKind kind, gint64 id);
 /* A second task of one name gets " #2" after it, and a kernel's idle task counts as idle. */
 void fwp_event_recorder_name(FwpEventRecorder *recorder, FwpKey thread, const char *name);
 

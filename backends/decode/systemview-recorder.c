@@ -74,12 +74,12 @@ static guint32 address_of(const Recorder *recorder, guint32 id)
 /* By the shrunk id, since the base may come after a task's first use. */
 static FwpKey find_task(Recorder *recorder, guint32 id)
 {
-    gboolean is_new = !fwp_event_recorder_has_thread(recorder->events, FWP_THREAD_TASK, id);
-    FwpKey task = fwp_event_recorder_thread(recorder->events, FWP_THREAD_TASK, id);
+    FwpKey task = fwp_event_recorder_find_thread(recorder->events, FWP_THREAD_TASK, id);
 
-    if (is_new) {
+    if (!task) {
         g_autofree char *address = g_strdup_printf("0x%08x", address_of(recorder, id));
 
+        task = fwp_event_recorder_thread(recorder->events, FWP_THREAD_TASK, id);
         fwp_event_recorder_name(recorder->events, task, address);
     }
     return task;
@@ -352,9 +352,9 @@ static gboolean is_familiar(gpointer data, const FwpSystemViewPacket *packet)
     gboolean is_task = packet->id == FWP_SYSTEMVIEW_TASK_START;
 
     return !recorder->has_threads ||
-           fwp_event_recorder_has_thread(recorder->events,
-                                         is_task ? FWP_THREAD_TASK : FWP_THREAD_INTERRUPT,
-                                         packet->values[0]);
+           fwp_event_recorder_find_thread(recorder->events,
+                                          is_task ? FWP_THREAD_TASK : FWP_THREAD_INTERRUPT,
+                                          packet->values[0]);
 }
 
 static void next_stream(gpointer data)

@@ -1,4 +1,4 @@
-/* A task or an interrupt: solid while it runs, and a thin band while it is pre-empted. */
+/* A task or an interrupt: solid while it runs, and a thin band while it waits to. */
 #include "draw/lane.h"
 
 #include <glib/gi18n.h>
@@ -117,7 +117,7 @@ static void explain_spot(const FwpLaneContext *context, const FwpTrackInfo *info
     long long count = span->count;
 
     if (spot->role == role_active) {
-        g_string_append_printf(text, "\n%s", _("Pre-empted"));
+        g_string_append_printf(text, "\n%s", _("Ready or pre-empted"));
         if (span->is_row && is_measured)
             fwp_lane_explain_length(context, _("Entry to exit"), fwp_range_length(span->range),
                                     text);

@@ -200,7 +200,7 @@ static void test_pre_emption_and_calls(void)
     assert_color(runs, 100, 5, fwp_palette_thread(snapshot, task));
     assert_blank(runs, 215, 5);
     assert_explains(sketch, lane, spot_at(runs, 215, 5),
-                    "control\nPre-empted\nEntry to exit: 300 µs\nNet: 270 µs");
+                    "control\nReady or pre-empted\nEntry to exit: 300 µs\nNet: 270 µs");
     assert_explains(sketch, lane, spot_at(runs, 300, 5), "control\nRunning: 170 µs");
 
     lane = (FwpLane){&fwp_calls_lane, find_track(snapshot, FWP_TRACK_CALLS, task, 1)};
