@@ -44,7 +44,7 @@ static const FwpTrack *find_busiest(const FwpSnapshot *snapshot, const FwpFilter
     return busiest;
 }
 
-/* Blocks hold equal numbers of rows, but rows of one time stay together: a histogram is one block.
+/* Blocks hold similar numbers of rows. Rows of one time stay together: a histogram is one block.
  */
 static void fold_blocks(FwpIntervals *intervals, const FwpSnapshot *snapshot,
                         const FwpFilter *filter, FwpBlockFold fold)
@@ -54,9 +54,13 @@ static void fold_blocks(FwpIntervals *intervals, const FwpSnapshot *snapshot,
     FwpFilter block = *filter;
     gint64 start = G_MAXINT64;
     FwpRow row;
+    /* Blocks that end at round positions are made of the store's own sums. */
+    guint64 step = G_GUINT64_CONSTANT(1) << (g_bit_storage(n_rows / MAX_BLOCKS) - 1);
 
     for (guint i = 0; track && i < MAX_BLOCKS; i++) {
-        if (!fwp_track_read(track, first + n_rows * i / MAX_BLOCKS, &row, 1))
+        guint64 position = (first + n_rows * i / MAX_BLOCKS) / step * step;
+
+        if (!fwp_track_read(track, MAX(position, first), &row, 1))
             break;
         if (row.time > start) {
             block.range.to = row.time;
