@@ -22,6 +22,7 @@ backends_sources += files(
   'engine/block.c',
   'engine/cpu.c',
   'engine/interpreter.c',
+  'float/float.c',
   'host/folder.c',
   'host/semihosting.c',
   'machine.c',

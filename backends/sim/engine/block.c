@@ -91,12 +91,14 @@ static gboolean has_room(const Draft *draft)
 static void decode(Draft *draft, FwpCpu *cpu, guint64 end)
 {
     draft->steps[0] = (FwpStep){.address = cpu->pc, .state = cpu->state};
-    for (;;) {
+    for (guint8 known = 0;;) {
         const FwpStep *step = &draft->steps[draft->n_steps];
-        FwpBuilder builder = {cpu, step->address, step->state, .cost = 1, .condition = FWP_ALWAYS};
+        FwpBuilder builder = {cpu,   step->address, step->state,
+                              known, .cost = 1,     .condition = FWP_ALWAYS};
 
         if (!cpu->core->architecture->decode(&builder))
             return;
+        known = builder.known;
         add_step(draft, &builder);
         if (draft->is_closed || !has_room(draft) || (builder.ends_block && step[1].state == 0) ||
             (guint64)step->address + step->size >= end ||

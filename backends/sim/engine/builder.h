@@ -4,12 +4,13 @@
 
 #include "sim/engine/block.h"
 
-#define FWP_MAX_OPS_PER_STEP 40
+#define FWP_MAX_OPS_PER_STEP 48
 
 typedef struct {
     FwpCpu *cpu;
     guint32 address;
     guint8 state; /* the decoder's own, carried from each instruction to the next */
+    guint8 known; /* likewise, but 0 at the start of every block */
 
     guint size;
     guint cost;             /* cycles when it executes; for a branch, when it is taken */

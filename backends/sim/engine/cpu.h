@@ -4,6 +4,7 @@
 #include "program/program.h"
 #include "sim/engine/builder.h"
 #include "sim/engine/observer.h"
+#include "sim/float/float.h"
 #include "sim/system/memory.h"
 
 #define FWP_RECENT_BLOCKS 4096
@@ -89,6 +90,7 @@ typedef struct {
 
 struct FwpCpu {
     guint32 registers[FWP_N_REGISTERS];
+    FwpFloatState floats;
     guint32 pc;
     guint8 state; /* the decoder's, at the PC */
     gint64 time;

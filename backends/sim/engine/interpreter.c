@@ -3,6 +3,8 @@
  * stop at is given another routine for the moment. */
 #include "sim/engine/interpreter.h"
 
+#include "sim/float/quick.h"
+
 #define FLAG_N ((gint32)r[FWP_FLAG_N] < 0)
 #define FLAG_Z (r[FWP_FLAG_Z] == 0)
 #define FLAG_C (r[FWP_FLAG_C] != 0)
@@ -72,6 +74,15 @@
 #define STORES(X)                                                                                  \
     ADDRESS_FORMS(X, STORE_8, guint8) ADDRESS_FORMS(X, STORE_16, guint16)                          \
     ADDRESS_FORMS(X, STORE_32, guint32)
+
+/* Each by its operands x and y: the result, and whether a zero is exact. */
+#define FLOAT_FORMS(X, prefix, type, format, fuse)                                                 \
+    X(prefix##_ADD,      type, format, x + y, TRUE)                                                \
+    X(prefix##_SUBTRACT, type, format, x - y, TRUE)                                                \
+    X(prefix##_MULTIPLY, type, format, x * y, x == 0 || y == 0)                                    \
+    X(prefix##_DIVIDE,   type, format, x / y, x == 0)                                              \
+    X(prefix##_FUSE,     type, format, fuse(x, y, fwp_##format##_at(&r[op->c])), x == 0 || y == 0)
+#define FLOATS(X) FLOAT_FORMS(X, FLOAT, float, single, fmaf) FLOAT_FORMS(X, DOUBLE, double, double, fma)
 
 /* clang-format on */
 
@@ -186,7 +197,7 @@ static gboolean load_slowly(FwpCpu *cpu, const FwpOp *op, guint32 address, guint
 
 static gboolean run_slowly(FwpCpu *cpu, const FwpOp *op, guint32 address, guint size)
 {
-    if (op->code == FWP_OP_HELPER)
+    if (fwp_op_has_helper(op))
         return op->helper(cpu, op);
     if (fwp_op_sets_d(op))
         return load_slowly(cpu, op, address, size);
@@ -239,6 +250,17 @@ static void cut_short(FwpCpu *cpu, const FwpBlock *block, guint n_steps, gint64 
 #define STORE(name, type, where)                                                                   \
     ACCESS(name, type, where, FWP_GRANULE_PLAIN_WRITE, *(type *)(bytes + address) = D)
 
+#define FLOAT(name, type, format, value, zero_is_exact)                                            \
+    op_##name:                                                                                     \
+    {                                                                                              \
+        type x = fwp_##format##_at(&A), y = fwp_##format##_at(&B), result = (value);               \
+        if (G_UNLIKELY(!fwp_float_may_be_quick(&cpu->floats) ||                                    \
+                       !fwp_##format##_is_ordinary(result, zero_is_exact)))                        \
+            goto op_HELPER;                                                                        \
+        memcpy(&D, &result, sizeof result);                                                        \
+        NEXT();                                                                                    \
+    }
+
 #define COMPARISON(label, second, by_values)                                                       \
     label : {                                                                                      \
         guint32 x = A, y = (second);                                                               \
@@ -277,6 +299,7 @@ void fwp_interpret(FwpCpu *cpu, FwpBlock *block, guint n_steps, gint64 limit)
         COMPUTATIONS(OP_ROUTINE) LOADS(OP_ROUTINE) STORES(OP_ROUTINE)
         OP_ROUTINE(TEST) OP_ROUTINE(STALL) OP_ROUTINE(HELPER) OP_ROUTINE(EXIT)
         OP_ROUTINE(EXIT_IF_SAME) OP_ROUTINE(EXIT_IF_DIFFERENT) OP_ROUTINE(EXIT_INDIRECT)
+        FLOATS(OP_ROUTINE) OP_ROUTINE(CHECK)
         CONDITIONS(CONDITIONAL_ROUTINES)
         [ROUTINE_STOP] = &&stop_here,
     };
@@ -300,6 +323,7 @@ void fwp_interpret(FwpCpu *cpu, FwpBlock *block, guint n_steps, gint64 limit)
     COMPUTATIONS(COMPUTATION)
     LOADS(LOAD)
     STORES(STORE)
+    FLOATS(FLOAT)
     CONDITIONS(CONDITIONAL)
 
 op_TEST:
@@ -311,6 +335,10 @@ op_STALL:
     time += A;
     NEXT();
 
+op_CHECK:
+    if (G_LIKELY(A >= B)) {
+        NEXT();
+    }
 op_HELPER:
     place_cpu(cpu, &block->steps[op->instruction], time);
     if (!run_slowly(cpu, op, address, size)) {

@@ -105,6 +105,20 @@ typedef enum {
      * takes number b more cycles, and adds them to the counter after it. */
     FWP_OP_GUARD,
     FWP_OP_HELPER,
+    /* The rest, up to the exits, are helpers with a shortcut: running the helper is always right.
+     * These call it only when they cannot set d as float/quick.h describes, by the CPU's floats. A
+     * double is in a register and the next. */
+    FWP_OP_FLOAT_ADD,
+    FWP_OP_FLOAT_SUBTRACT,
+    FWP_OP_FLOAT_MULTIPLY,
+    FWP_OP_FLOAT_DIVIDE,
+    FWP_OP_FLOAT_FUSE, /* a * b + c, rounded once */
+    FWP_OP_DOUBLE_ADD,
+    FWP_OP_DOUBLE_SUBTRACT,
+    FWP_OP_DOUBLE_MULTIPLY,
+    FWP_OP_DOUBLE_DIVIDE,
+    FWP_OP_DOUBLE_FUSE,
+    FWP_OP_CHECK, /* has nothing to do unless a < b, unsigned */
 
     FWP_OP_EXIT,
     FWP_OP_EXIT_IF,           /* condition c holds */
@@ -142,6 +156,11 @@ struct FwpOp {
 static inline gboolean fwp_op_sets_d(const FwpOp *op)
 {
     return op->code < FWP_OP_STORE_8;
+}
+
+static inline gboolean fwp_op_has_helper(const FwpOp *op)
+{
+    return op->code >= FWP_OP_HELPER && op->code < FWP_OP_EXIT;
 }
 
 static inline gboolean fwp_op_is_exit(const FwpOp *op)
