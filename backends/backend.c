@@ -95,6 +95,26 @@ FwpProgram *fwp_options_load_program(const FwpOptions *options, GError **error)
     return program;
 }
 
+void fwp_store_program(FwpSink *sink, const FwpProgram *program, const FwpOptions *options,
+                       GPtrArray *changed)
+{
+    const GPtrArray *images = fwp_program_images(program);
+    const char *const *source_maps = fwp_options_list(options, source_map_option.name);
+    guint n_files = 0;
+    const char *const *files = fwp_program_files(program, &n_files);
+
+    for (guint i = 0; i < images->len; i++)
+        fwp_sink_add_image(sink, images->pdata[i]);
+    for (guint file = 0; file < n_files; file++) {
+        g_autoptr(FwpSource) source = fwp_program_find_source(program, file, source_maps);
+
+        if (source)
+            fwp_sink_add_source(sink, files[file], source);
+        if (source && source->state == FWP_SOURCE_CHANGED && changed)
+            g_ptr_array_add(changed, g_strdup(source->path));
+    }
+}
+
 GPtrArray *fwp_backend_options(const FwpBackend *backend)
 {
     GPtrArray *all = g_ptr_array_new();

@@ -41,6 +41,11 @@ extern const FwpOption fwp_option_duration, fwp_option_watch;
 /* Reads the files of --elf, --symbols and --svd. */
 FwpProgram *fwp_options_load_program(const FwpOptions *options, GError **error);
 
+/* Stores @program with the sources that @options find. Adds the paths of those that have changed
+ * to @changed, which frees them, unless it is NULL. */
+void fwp_store_program(FwpSink *sink, const FwpProgram *program, const FwpOptions *options,
+                       GPtrArray *changed);
+
 /* Every option that @backend takes. The caller frees the array. */
 GPtrArray *fwp_backend_options(const FwpBackend *backend);
 /* fwp_options_add() by name. */

@@ -96,25 +96,6 @@ static gboolean create_scratch(FwpRecorder *recorder, GError **error)
     return TRUE;
 }
 
-static void store_program(FwpRecorder *recorder)
-{
-    const GPtrArray *images = fwp_program_images(recorder->program);
-    const char *const *source_maps = fwp_options_list(recorder->options, "source-map");
-    guint n_files = 0;
-    const char *const *files = fwp_program_files(recorder->program, &n_files);
-
-    for (guint i = 0; i < images->len; i++)
-        fwp_sink_add_image(recorder->sink, images->pdata[i]);
-    for (guint file = 0; file < n_files; file++) {
-        g_autoptr(FwpSource) source = fwp_program_find_source(recorder->program, file, source_maps);
-
-        if (source)
-            fwp_sink_add_source(recorder->sink, files[file], source);
-        if (source && source->state == FWP_SOURCE_CHANGED)
-            g_ptr_array_add(recorder->changed_sources, g_strdup(source->path));
-    }
-}
-
 static gboolean check_source_maps(const FwpOptions *options, GError **error)
 {
     for (const char *const *map = fwp_options_list(options, "source-map"); *map; map++)
@@ -141,7 +122,7 @@ FwpRecorder *fwp_recorder_new(const FwpBackend *backend, const FwpOptions *optio
         return NULL;
 
     recorder->sink = fwp_sink_new(recorder->fd);
-    store_program(recorder);
+    fwp_store_program(recorder->sink, recorder->program, options, recorder->changed_sources);
     fwp_sink_set_fact(recorder->sink, "fwprof_version", FWP_VERSION);
     fwp_sink_set_fact(recorder->sink, "backend", backend->id);
     fwp_sink_set_fact(recorder->sink, "options", flags);

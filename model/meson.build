@@ -11,6 +11,8 @@ subdir('base')
 subdir('program')
 subdir('store')
 subdir('tables')
+subdir('coverage')
+subdir('compare')
 subdir('draw')
 subdir('export')
 

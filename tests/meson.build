@@ -19,6 +19,7 @@ subdir('rtos')
 subdir('file')
 subdir('draw')
 subdir('cli')
+subdir('coverage')
 if get_option('gui')
   subdir('gui')
 endif

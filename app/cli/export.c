@@ -1,4 +1,5 @@
 #include "query.h"
+#include "terminal.h"
 
 #include "export/export.h"
 
@@ -22,10 +23,17 @@ static gboolean run(const FwpCommand *command, GStrv arguments, GError **error)
     if (!output || !*output)
         return fwp_command_misused(command, _("name the output with -o"), error);
 
-    const FwpExport *export = fwp_export_find(format, error);
+    const FwpExport *exporter = fwp_export_find(format, error);
 
-    return export && fwp_query_open(&query, error) &&
-           export->write(query.snapshot, &query.filter, output, error);
+    if (!exporter || !fwp_query_open(&query, error) ||
+        !exporter->write(query.snapshot, &query.filter, output, error))
+        return FALSE;
+
+    g_autofree char *note = exporter->note ? exporter->note(query.snapshot, &query.filter) : NULL;
+
+    if (note)
+        fwp_terminal_say("%s", note);
+    return TRUE;
 }
 
 const FwpCommand fwp_export_command = {
@@ -33,6 +41,7 @@ const FwpCommand fwp_export_command = {
     "INPUT",
     N_("Write a recording or a trace file in another format"),
     "  fwprof export run.fwprof --format csv -o tables\n"
-    "  fwprof export run.fwprof --format csv --thread SysTick -o systick\n",
+    "  fwprof export run.fwprof --format csv --thread SysTick -o systick\n"
+    "  fwprof export run.fwprof --format lcov --exclude 'vendor/*' -o coverage.info\n",
     run,
 };

@@ -1,7 +1,6 @@
 #include "command.h"
 #include "terminal.h"
 
-#include "base/output.h"
 #include "export/export.h"
 #include "export/printer.h"
 #include "file/format.h"
@@ -65,21 +64,19 @@ static gboolean print_list(void (*fill)(FwpTable *table), const char *format, GE
 {
     const FwpPrinter *printer = fwp_printer_find(format, error);
     g_autoptr(FwpTable) table = fwp_table_new(&list_table);
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GOutputStream) output = fwp_terminal_output();
 
     if (!printer)
         return FALSE;
     fill(table);
-    printer->print(text, table, NULL, TRUE, TRUE);
-    return fwp_output_drain(output, text, error);
+    return fwp_terminal_print(printer, table, NULL, error);
 }
 
 static gboolean run(const FwpCommand *command, GStrv arguments, GError **error)
 {
     g_autofree char *format = NULL;
     const GOptionEntry entries[] = {
-        FWP_VALUE_FLAG("format", 0, &format, N_("text (the default), csv or json"), "FORMAT"),
+        FWP_VALUE_FLAG("format", 0, &format, N_("text (the default), csv, json or markdown"),
+                       "FORMAT"),
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) parser = fwp_command_parser(command, entries, NULL, NULL);

@@ -13,12 +13,14 @@ enum {
     STATUS_DONE,
     STATUS_FAILED,
     STATUS_USAGE,
-    STATUS_FIRMWARE = 4
+    STATUS_LIMIT,
+    STATUS_FIRMWARE
 };
 
 static const FwpCommand *const commands[] = {
-    &fwp_record_command, &fwp_report_command, &fwp_export_command,
-    &fwp_open_command,   &fwp_demo_command,   &fwp_list_command,
+    &fwp_record_command,  &fwp_report_command, &fwp_export_command,
+    &fwp_compare_command, &fwp_check_command,  &fwp_merge_command,
+    &fwp_open_command,    &fwp_demo_command,   &fwp_list_command,
 };
 
 static void print_help(FILE *stream)
@@ -72,5 +74,7 @@ int main(int argc, char **argv)
     fwp_terminal_say("%s", error->message);
     if (g_error_matches(error, FWP_ERROR, FWP_ERROR_USAGE))
         return STATUS_USAGE;
+    if (g_error_matches(error, FWP_ERROR, FWP_ERROR_LIMIT))
+        return STATUS_LIMIT;
     return g_error_matches(error, FWP_ERROR, FWP_ERROR_FIRMWARE) ? STATUS_FIRMWARE : STATUS_FAILED;
 }

@@ -1,8 +1,10 @@
 cli_sources = files(
   'arguments.c',
+  'compare.c',
   'export.c',
   'list.c',
   'main.c',
+  'merge.c',
   'open.c',
   'query.c',
   'record.c',

@@ -10,8 +10,9 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-gboolean fwp_query_parse(FwpQuery *query, const FwpCommand *command, const GOptionEntry *entries,
-                         GStrv arguments, GError **error)
+GStrv fwp_query_parse_inputs(FwpQuery *query, const FwpCommand *command,
+                             const GOptionEntry *entries, GStrv arguments, guint least, guint most,
+                             GError **error)
 {
     const GOptionEntry filter_entries[] = {
         FWP_VALUE_FLAG("from", 0, &query->from, N_("Leave out what is before this time"), "TIME"),
@@ -21,6 +22,10 @@ gboolean fwp_query_parse(FwpQuery *query, const FwpCommand *command, const GOpti
         FWP_VALUE_FLAG("event", 0, &query->event, N_("Count this event instead of time"), "NAME"),
         {"inlines", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE, &query->inlines,
          N_("Show inlined functions apart from their hosts"), NULL},
+        {"include", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_FILENAME_ARRAY, &query->include,
+         N_("Count coverage only in files like this, such as 'src/*'"), "PATTERN"},
+        {"exclude", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_FILENAME_ARRAY, &query->exclude,
+         N_("Leave files like this out of coverage"), "PATTERN"},
         G_OPTION_ENTRY_NULL,
     };
 
@@ -30,8 +35,14 @@ gboolean fwp_query_parse(FwpQuery *query, const FwpCommand *command, const GOpti
         fwp_command_parser(command, entries, &fwp_file_backend, query->options);
 
     g_option_context_add_main_entries(parser, filter_entries, GETTEXT_PACKAGE);
+    return fwp_command_parse(command, parser, arguments, least, most, error);
+}
 
-    g_auto(GStrv) words = fwp_command_parse(command, parser, arguments, 1, G_MAXUINT, error);
+gboolean fwp_query_parse(FwpQuery *query, const FwpCommand *command, const GOptionEntry *entries,
+                         GStrv arguments, GError **error)
+{
+    g_auto(GStrv) words =
+        fwp_query_parse_inputs(query, command, entries, arguments, 1, G_MAXUINT, error);
 
     query->input = words ? g_strdup(words[0]) : NULL;
     return words && fwp_inputs_add(query->options, words + 1, error);
@@ -93,9 +104,19 @@ gboolean fwp_query_open(FwpQuery *query, GError **error)
     query->filter.core = query->core ? MIN(core, FWP_ANY_CORE - 1) : FWP_ANY_CORE;
     query->filter.event = query->event;
     query->filter.inlines = query->inlines;
+    query->filter.include = (const char *const *)query->include;
+    query->filter.exclude = (const char *const *)query->exclude;
     return open_input(query, error) &&
            (!query->from || find_ticks(query, from, &query->filter.range.from, error)) &&
            (!query->to || find_ticks(query, to, &query->filter.range.to, error));
+}
+
+gboolean fwp_query_open_alone(FwpQuery *query, const char *input, GError **error)
+{
+    g_clear_pointer(&query->snapshot, fwp_snapshot_unref);
+    g_free(query->input);
+    query->input = g_strdup(input);
+    return fwp_query_open(query, error);
 }
 
 void fwp_query_clear(FwpQuery *query)
@@ -108,4 +129,6 @@ void fwp_query_clear(FwpQuery *query)
     g_free(query->thread);
     g_free(query->core);
     g_free(query->event);
+    g_strfreev(query->include);
+    g_strfreev(query->exclude);
 }

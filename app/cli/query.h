@@ -8,6 +8,7 @@ typedef struct {
     FwpOptions *options;
     char *input;
     char *from, *to, *thread, *core, *event;
+    GStrv include, exclude;
     gboolean inlines;
 
     FwpSnapshot *snapshot;
@@ -19,6 +20,14 @@ gboolean fwp_query_parse(FwpQuery *query, const FwpCommand *command, const GOpti
                          GStrv arguments, GError **error);
 /* Opens or imports the input, and fills in the snapshot and the filter. */
 gboolean fwp_query_open(FwpQuery *query, GError **error);
+
+/* For a command that keeps its inputs apart: returns them, from @least to @most, and then opens
+ * each in place of the last. */
+GStrv fwp_query_parse_inputs(FwpQuery *query, const FwpCommand *command,
+                             const GOptionEntry *entries, GStrv arguments, guint least, guint most,
+                             GError **error);
+gboolean fwp_query_open_alone(FwpQuery *query, const char *input, GError **error);
+
 void fwp_query_clear(FwpQuery *query);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwpQuery, fwp_query_clear)

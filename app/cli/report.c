@@ -13,7 +13,8 @@ static gboolean run(const FwpCommand *command, GStrv arguments, GError **error)
     const GOptionEntry entries[] = {
         FWP_VALUE_FLAG("table", 0, &table,
                        N_("One of \"fwprof list tables\"; functions by default"), "ID"),
-        FWP_VALUE_FLAG("format", 0, &format, N_("text (the default), csv or json"), "FORMAT"),
+        FWP_VALUE_FLAG("format", 0, &format, N_("text (the default), csv, json or markdown"),
+                       "FORMAT"),
         G_OPTION_ENTRY_NULL,
     };
 

@@ -1,5 +1,6 @@
 #include "terminal.h"
 
+#include "base/output.h"
 #include "base/text.h"
 
 #include <gio/gunixoutputstream.h>
@@ -40,6 +41,16 @@ void fwp_terminal_say(const char *format, ...)
 GOutputStream *fwp_terminal_output(void)
 {
     return g_unix_output_stream_new(STDOUT_FILENO, FALSE);
+}
+
+gboolean fwp_terminal_print(const FwpPrinter *printer, const FwpTable *table, const GArray *order,
+                            GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GOutputStream) output = fwp_terminal_output();
+
+    printer->print(text, table, order, TRUE, TRUE);
+    return fwp_output_drain(output, text, error);
 }
 
 static void clear_progress(Job *job)

@@ -1,6 +1,7 @@
 #include "file/file.h"
 
 #include "base/error.h"
+#include "file/coverage-format.h"
 #include "file/event-format.h"
 #include "file/format.h"
 #include "file/itm-format.h"
@@ -9,8 +10,8 @@
 #include <glib/gi18n.h>
 
 const FwpFormat *const fwp_formats[] = {
-    &fwp_systemview_format, &fwp_ctf_format, &fwp_btf_format,
-    &fwp_perfetto_format,   &fwp_itm_format, NULL,
+    &fwp_lcov_format, &fwp_gcov_format,     &fwp_systemview_format, &fwp_ctf_format,
+    &fwp_btf_format,  &fwp_perfetto_format, &fwp_itm_format,        NULL,
 };
 
 static GStrv list_format_ids(void)
@@ -36,7 +37,7 @@ static const FwpOption input_format_option = {
 };
 
 static const FwpOption *const file_options[] = {&input_format_option, FWP_INPUTS_OPTIONS,
-                                                FWP_ITM_OPTIONS, NULL};
+                                                FWP_ITM_OPTIONS, &fwp_option_gcov, NULL};
 
 /* What a file that is no trace is instead, and what to do about it; or NULL. */
 static const char *identify_other_file(const FwpTraceFile *file)

@@ -3,3 +3,4 @@ backends_sources += files(
   'btf-format.c', 'ctf-format.c', 'event-format.c', 'perfetto-format.c', 'sorter.c',
   'systemview-format.c',
 )
+backends_sources += files('coverage-format.c', 'gcov-format.c', 'lcov-format.c')

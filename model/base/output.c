@@ -29,3 +29,13 @@ gboolean fwp_output_drain(GOutputStream *stream, GString *text, GError **error)
     g_string_truncate(text, 0);
     return written;
 }
+
+static gboolean write_text(GOutputStream *stream, gconstpointer text, GError **error)
+{
+    return fwp_output_drain(stream, (GString *)text, error);
+}
+
+gboolean fwp_output_save_text(const char *path, GString *text, GError **error)
+{
+    return fwp_output_save(path, write_text, text, error);
+}

@@ -7,5 +7,8 @@ typedef gboolean (*FwpOutputFunc)(GOutputStream *stream, gconstpointer data, GEr
 
 gboolean fwp_output_save(const char *path, FwpOutputFunc write, gconstpointer data, GError **error);
 
+/* Empties @text. */
+gboolean fwp_output_save_text(const char *path, GString *text, GError **error);
+
 /* Writes @text and empties it. */
 gboolean fwp_output_drain(GOutputStream *stream, GString *text, GError **error);

@@ -62,17 +62,12 @@ static void print(GString *out, const FwpTable *table, const GArray *order, gboo
 
 const FwpPrinter fwp_csv_printer = {"csv", print};
 
-static gboolean write_text(GOutputStream *stream, gconstpointer text, GError **error)
-{
-    return fwp_output_drain(stream, (GString *)text, error);
-}
-
 gboolean fwp_csv_save(const FwpTable *table, const GArray *order, const char *path, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
     print(text, table, order, TRUE, TRUE);
-    return fwp_output_save(path, write_text, text, error);
+    return fwp_output_save_text(path, text, error);
 }
 
 typedef struct {

@@ -1,20 +1,25 @@
 #include "export/export.h"
 
 #include "base/error.h"
+#include "export/coverage-report.h"
 #include "export/csv.h"
 
 #include <glib/gi18n.h>
 
 const FwpExport fwp_exports[] = {
     {"csv", N_("A folder with every table"), fwp_csv_export},
+    {"lcov", N_("Coverage for genhtml and coverage services"), fwp_lcov_export,
+     fwp_coverage_report_note},
+    {"cobertura", N_("Coverage as XML, for CI systems"), fwp_cobertura_export,
+     fwp_coverage_report_note},
     {NULL},
 };
 
 const FwpExport *fwp_export_find(const char *id, GError **error)
 {
-    for (const FwpExport *export = fwp_exports; export->id; export ++)
-        if (g_str_equal(export->id, id))
-            return export;
+    for (const FwpExport *format = fwp_exports; format->id; format++)
+        if (g_str_equal(format->id, id))
+            return format;
     fwp_fail(error, FWP_ERROR_USAGE,
              _("there is no export format “%s”; “fwprof list formats” shows them"), id);
     return NULL;

@@ -8,6 +8,8 @@ typedef struct {
     const char *summary; /* marked with N_() */
     gboolean (*write)(FwpSnapshot *snapshot, const FwpFilter *filter, const char *path,
                       GError **error);
+    /* What the format has had to leave out, or NULL. The caller frees it. May be NULL. */
+    char *(*note)(FwpSnapshot *snapshot, const FwpFilter *filter);
 } FwpExport;
 
 /* The registry; ends with an entry that has no id. */

@@ -8,12 +8,13 @@
 const FwpPrinter *fwp_printer_find(const char *id, GError **error)
 {
     static const FwpPrinter *const printers[] = {&fwp_text_printer, &fwp_csv_printer,
-                                                 &fwp_json_printer};
+                                                 &fwp_json_printer, &fwp_markdown_printer};
 
     for (guint i = 0; i < G_N_ELEMENTS(printers); i++)
         if (g_str_equal(printers[i]->id, id))
             return printers[i];
-    fwp_fail(error, FWP_ERROR_USAGE, _("a table prints as text, csv or json, not as “%s”"), id);
+    fwp_fail(error, FWP_ERROR_USAGE,
+             _("a table prints as text, csv, json or markdown, not as “%s”"), id);
     return NULL;
 }
 

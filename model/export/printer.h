@@ -11,7 +11,7 @@ typedef struct {
                   gboolean is_last);
 } FwpPrinter;
 
-extern const FwpPrinter fwp_text_printer, fwp_csv_printer, fwp_json_printer;
+extern const FwpPrinter fwp_text_printer, fwp_csv_printer, fwp_json_printer, fwp_markdown_printer;
 const FwpPrinter *fwp_printer_find(const char *id, GError **error);
 
 /* Builds and prints a whole table, however long. */

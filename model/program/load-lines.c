@@ -64,6 +64,14 @@ static void add_lines(FwpDwarfReader *reader, FwpUnit *unit, const GArray *spans
     }
 }
 
+static void add_dropped_lines(FwpDwarfReader *reader, FwpUnit *unit, const GArray *spans)
+{
+    for (guint i = 0; i < spans->len; i++)
+        fwp_loader_add_dropped(reader->loader, NULL,
+                               fwp_dwarf_file(reader, unit, fwp_range_at(spans, i)->value),
+                               fwp_range_at(spans, i)->detail);
+}
+
 static void clear_sequence(gpointer data)
 {
     g_array_unref(((Sequence *)data)->spans);
@@ -82,6 +90,8 @@ static void read_sequences(FwpDwarfReader *reader, FwpUnit *unit, GArray *at_zer
             g_array_append_val(at_zero, ((Sequence){unit, g_array_copy(spans), end}));
         else if (is_in_code)
             add_lines(reader, unit, spans);
+        if (!is_in_code || address == 0)
+            add_dropped_lines(reader, unit, spans);
         g_array_set_size(spans, 0);
     }
 }

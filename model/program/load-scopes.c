@@ -10,6 +10,7 @@ typedef struct {
     GArray *origins;            /* Dwarf_Die: what scopes are copies of */
     GHashTable *origin_numbers; /* by the entry's address, plus one */
     GHashTable *prefixes;       /* of functions with no linkage name, by the entry's address */
+    GArray *dropped;            /* Dwarf_Die: functions that had code, but none that is live */
 } Walk;
 
 /* Where the walk is. */
@@ -98,6 +99,9 @@ static void read_function(Walk *walk, Dwarf_Die *die, Context context)
     g_autofree char *prefix = walk->has_namespaces ? fwp_die_qualify(die, context.prefix) : NULL;
     context.prefix = prefix;
     context.scope = read_definition(walk, die);
+    if (context.scope == FWP_NO_INDEX &&
+        (dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges)))
+        g_array_append_vals(walk->dropped, die, 1);
     /* Even a dead function can hold a lambda that is alive. */
     walk_children(walk, die, context);
 }
@@ -226,12 +230,25 @@ static void replace_origins_by_functions(Walk *walk, guint first_scope)
     }
 }
 
+static void add_dropped_functions(Walk *walk)
+{
+    for (guint i = 0; i < walk->dropped->len; i++) {
+        Dwarf_Die *die = &g_array_index(walk->dropped, Dwarf_Die, i);
+        gboolean is_loose;
+        g_autofree char *name = name_function(walk, die, &is_loose);
+
+        fwp_loader_add_dropped(walk->loader, *name ? name : FWP_NAMELESS, declared_file(walk, die),
+                               fwp_die_number(die, DW_AT_decl_line, 0));
+    }
+}
+
 void fwp_dwarf_read_scopes(FwpDwarfReader *reader)
 {
     g_autoptr(GArray) origins = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
     g_autoptr(GHashTable) origin_numbers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) prefixes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Walk walk = {reader, reader->loader, NULL, FALSE, origins, origin_numbers, prefixes};
+    g_autoptr(GArray) dropped = g_array_new(FALSE, FALSE, sizeof(Dwarf_Die));
+    Walk walk = {reader, reader->loader, NULL, FALSE, origins, origin_numbers, prefixes, dropped};
     guint first_scope = reader->loader->scopes->len;
     Dwarf_CU *cu = NULL;
     Dwarf_Die die;
@@ -248,4 +265,5 @@ void fwp_dwarf_read_scopes(FwpDwarfReader *reader)
             walk_children(&walk, &die, (Context){FWP_NO_INDEX});
     }
     replace_origins_by_functions(&walk, first_scope);
+    add_dropped_functions(&walk);
 }

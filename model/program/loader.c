@@ -75,6 +75,16 @@ guint fwp_loader_add_function(FwpLoader *loader, const char *name, guint file, g
     return function.index;
 }
 
+void fwp_loader_add_dropped(FwpLoader *loader, const char *function, guint file, guint line)
+{
+    FwpProgram *program = loader->program;
+    FwpDropped dropped = {function ? g_string_chunk_insert(program->strings, function) : NULL, file,
+                          line};
+
+    if (file != FWP_NO_INDEX && line)
+        g_array_append_val(program->dropped, dropped);
+}
+
 guint fwp_loader_add_scope(FwpLoader *loader, guint function, guint parent)
 {
     guint index = loader->scopes->len;
@@ -86,7 +96,9 @@ guint fwp_loader_add_scope(FwpLoader *loader, guint function, guint parent)
 
 static gboolean read_image(FwpLoader *loader, const FwpImage *image, GError **error)
 {
-    if (image->kind == FWP_IMAGE_MAP) {
+    if (image->kind == FWP_IMAGE_COVERAGE) {
+        fwp_load_coverage(loader, image->bytes);
+    } else if (image->kind == FWP_IMAGE_MAP) {
         if (!fwp_load_symbol_map(loader, image->bytes, error))
             return FALSE;
     } else {
@@ -269,7 +281,7 @@ gboolean fwp_program_load(FwpProgram *program, GError **error)
     Draft draft = {program, file_numbers, scopes, bodies, lines, claimed};
 
     /* ELFs say more than maps, so they go first whatever the order given. */
-    for (FwpImageKind kind = FWP_IMAGE_ELF; kind <= FWP_IMAGE_MAP; kind++) {
+    for (FwpImageKind kind = FWP_IMAGE_ELF; kind <= FWP_IMAGE_COVERAGE; kind++) {
         for (guint i = 0; i < program->images->len; i++) {
             if (image_at(program, i)->kind == kind && !load_image(&draft, i, error))
                 return FALSE;

@@ -36,6 +36,7 @@ typedef struct {
 
 /* Errors leave the file's name to the caller. */
 gboolean fwp_load_symbol_map(FwpLoader *loader, GBytes *bytes, GError **error);
+void fwp_load_coverage(FwpLoader *loader, GBytes *bytes);
 void fwp_load_elf(FwpLoader *loader, const FwpElfFile *file);
 void fwp_load_dwarf(FwpLoader *loader, const FwpElfFile *file);
 void fwp_load_bodies(FwpLoader *loader);
@@ -49,6 +50,8 @@ void fwp_loader_warn(FwpLoader *loader, const char *format, ...) G_GNUC_PRINTF(2
 guint fwp_loader_add_file(FwpLoader *loader, const char *path, const guint8 *md5);
 guint fwp_loader_add_function(FwpLoader *loader, const char *name, guint file, guint line);
 guint fwp_loader_add_scope(FwpLoader *loader, guint function, guint parent);
+/* @function is NULL for a line. */
+void fwp_loader_add_dropped(FwpLoader *loader, const char *function, guint file, guint line);
 
 static inline FwpScopeDraft *fwp_loader_scope(const FwpLoader *loader, guint index)
 {

@@ -17,6 +17,7 @@ model_sources += files(
   'instructions.c',
   'line-table.c',
   'load-bodies.c',
+  'load-coverage.c',
   'load-elf.c',
   'load-lines.c',
   'load-map.c',

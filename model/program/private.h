@@ -74,6 +74,7 @@ struct FwpProgram {
     GArray *scopes;      /* FwpScope */
     GArray *bodies;      /* FwpBody */
     GArray *line_spans;  /* FwpLineSpan */
+    GArray *dropped;     /* FwpDropped */
     GArray *scope_spans; /* ranges of the innermost scope */
     GArray *code;        /* ranges of FwpCodeKind and image */
 

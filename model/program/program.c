@@ -27,6 +27,7 @@ FwpProgram *fwp_program_new(GPtrArray *images, GError **error)
     program->scopes = new_array(FwpScope);
     program->bodies = new_array(FwpBody);
     program->line_spans = new_array(FwpLineSpan);
+    program->dropped = new_array(FwpDropped);
     program->scope_spans = fwp_ranges_new();
     program->code = fwp_ranges_new();
     return fwp_program_load(program, error) ? g_steal_pointer(&program) : NULL;
@@ -37,7 +38,8 @@ static void clear_program(gpointer data)
     FwpProgram *program = data;
     GArray *arrays[] = {program->file_facts, program->symbols,     program->segments,
                         program->functions,  program->scopes,      program->bodies,
-                        program->line_spans, program->scope_spans, program->code};
+                        program->line_spans, program->scope_spans, program->code,
+                        program->dropped};
 
     for (guint i = 0; i < FWP_N_LAZY; i++) {
         if (program->lazy[i].value)
@@ -104,6 +106,11 @@ const FwpFunction *fwp_program_functions(const FwpProgram *program, guint *n_fun
 const FwpBody *fwp_program_bodies(const FwpProgram *program, guint *n_bodies)
 {
     return elements(program->bodies, n_bodies);
+}
+
+const FwpDropped *fwp_program_dropped(const FwpProgram *program, guint *n_dropped)
+{
+    return elements(program->dropped, n_dropped);
 }
 
 const FwpLineSpan *fwp_program_line_spans(const FwpProgram *program, guint *n_spans)

@@ -13,7 +13,8 @@ typedef struct FwpProgram FwpProgram;
 
 typedef enum {
     FWP_IMAGE_ELF,
-    FWP_IMAGE_MAP, /* nm or System.map text */
+    FWP_IMAGE_MAP,      /* nm or System.map text */
+    FWP_IMAGE_COVERAGE, /* see coverage-image.h */
 } FwpImageKind;
 
 typedef struct {
@@ -54,6 +55,13 @@ typedef struct {
     guint file, line;
 } FwpLineSpan;
 
+/* A function that the linker dropped, or with no @function one of its lines. The same line may
+ * have live code too. */
+typedef struct {
+    const char *function;
+    guint file, line;
+} FwpDropped;
+
 /* A loadable part of an ELF: a section, or a program header if it has no sections. */
 typedef struct {
     guint64 address, load_address;
@@ -91,6 +99,7 @@ const char *const *fwp_program_warnings(const FwpProgram *program);
 const FwpFunction *fwp_program_functions(const FwpProgram *program, guint *n_functions);
 const FwpBody *fwp_program_bodies(const FwpProgram *program, guint *n_bodies);
 const FwpLineSpan *fwp_program_line_spans(const FwpProgram *program, guint *n_spans);
+const FwpDropped *fwp_program_dropped(const FwpProgram *program, guint *n_dropped);
 const FwpSegment *fwp_program_segments(const FwpProgram *program, guint *n_segments);
 /* Source paths as the compiler saw them, joined to the compile folder, each once. */
 const char *const *fwp_program_files(const FwpProgram *program, guint *n_files);

@@ -12,6 +12,8 @@ void fwp_table_add_row(FwpTable *table, guint64 key, FwpFunctionId function);
 void fwp_table_set_integer(FwpTable *table, guint column, gint64 integer);
 void fwp_table_set_unsigned(FwpTable *table, guint column, guint64 integer);
 void fwp_table_set_real(FwpTable *table, guint column, double real);
+/* An integer if it is whole, and unknown unless it is finite. */
+void fwp_table_set_number(FwpTable *table, guint column, double number);
 /* Copies @text; NULL leaves the cell unknown. */
 void fwp_table_set_text(FwpTable *table, guint column, const char *text);
 /* Unknown when @whole is 0. */

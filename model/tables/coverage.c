@@ -1,123 +1,147 @@
-#include "tables/coverage.h"
+#include "tables/coverage-columns.h"
 
-#include "tables/code.h"
+#include <glib/gi18n.h>
+
+enum {
+    NAME,
+    KIND,
+    PATH,
+    DEPTH,
+    COVERAGE,
+    FIRST_SUM,
+    N_COLUMNS = FIRST_SUM + FWP_N_COVERAGE_COLUMNS
+};
+
+static const FwpColumn columns[N_COLUMNS] = {
+    {"name", N_("Name"), FWP_COLUMN_TEXT},         {"kind", N_("Kind"), FWP_COLUMN_TEXT},
+    {"path", N_("Path"), FWP_COLUMN_TEXT},         {"depth", N_("Depth"), FWP_COLUMN_ORDINAL},
+    {"coverage", N_("Coverage"), FWP_COLUMN_TEXT}, FWP_COVERAGE_COLUMNS,
+};
 
 typedef struct {
-    guint file, line;
-    const FwpScope *copy;
-    const FwpCodeRow *row;
-} Placed;
+    FwpTable *table;
+    const FwpCoverage *coverage;
+} Tree;
 
-/* Optimised code's line table and its inlined ranges often disagree at their edges, so the copy
- * that owns a line is the one whose function starts nearest above it. */
-static const FwpScope *find_owner(const FwpScope *innermost, const FwpLineSpan *span)
+typedef struct {
+    const char *name, *kind, *path;
+    guint depth;
+    FwpFunctionId function;
+    FwpCoverageSum sum;
+} Row;
+
+static void add_row(const Tree *tree, const Row *row)
 {
-    const FwpScope *owner = NULL;
+    const FwpCoverageSum *sum = &row->sum;
+    gboolean is_linked = sum->lines || sum->functions > sum->functions_not_linked;
+    gboolean is_partial = sum->lines_hit < sum->lines + sum->lines_not_linked ||
+                          sum->branches_hit < sum->branches ||
+                          sum->instructions_hit < sum->instructions;
 
-    for (const FwpScope *scope = innermost; scope; scope = scope->parent)
-        if (scope->function->file == span->file && scope->function->line <= span->line &&
-            (!owner || scope->function->line > owner->function->line))
-            owner = scope;
-    return owner ? owner : innermost;
+    fwp_table_add_row(tree->table, (guint64)g_str_hash(row->path) << 32 | g_str_hash(row->name),
+                      row->function);
+    fwp_table_set_text(tree->table, NAME, row->name);
+    fwp_table_set_text(tree->table, KIND, row->kind);
+    fwp_table_set_text(tree->table, PATH, row->path);
+    fwp_table_set_integer(tree->table, DEPTH, row->depth);
+    fwp_table_set_text(
+        tree->table, COVERAGE,
+        is_linked
+            ? fwp_coverage_word(tree->coverage, sum->lines_hit || sum->functions_hit, is_partial)
+            : "not_linked");
+    fwp_table_set_coverage(tree->table, FIRST_SUM, tree->coverage, sum);
 }
 
-static int compare_places(gconstpointer left, gconstpointer right)
+/* A function has the lines from its own to the next function's. */
+static void add_functions(const Tree *tree, const FwpCoveredFile *file, guint depth)
 {
-    const Placed *a = left, *b = right;
-    guint copy_a = a->copy ? a->copy->index : FWP_NO_INDEX;
-    guint copy_b = b->copy ? b->copy->index : FWP_NO_INDEX;
+    for (guint i = 0, first_line = 0; i < file->functions->len; i++) {
+        const FwpCoveredFunction *function = fwp_covered_function_at(file, i);
+        Row row = {function->name, "function", file->path, depth, function->id};
+        guint next = i + 1;
 
-    if (a->file != b->file)
-        return a->file < b->file ? -1 : 1;
-    if (a->line != b->line)
-        return a->line < b->line ? -1 : 1;
-    return (copy_a > copy_b) - (copy_a < copy_b);
-}
+        while (next < file->functions->len &&
+               fwp_covered_function_at(file, next)->line == function->line)
+            next++;
+        while (first_line < file->lines->len &&
+               fwp_covered_line_at(file, first_line)->line < function->line)
+            first_line++;
 
-/* How often the instruction did its work. A branch that is not taken has still decided. */
-static gint64 count_runs(const FwpCodeRow *row)
-{
-    return row->share.count - (row->flags & FWP_INSTRUCTION_BRANCH ? 0 : row->share.not_taken);
-}
+        guint end =
+            next < file->functions->len ? fwp_covered_function_at(file, next)->line : G_MAXUINT;
 
-static gboolean has_run(const FwpCodeRow *row)
-{
-    return row->is_hit && (count_runs(row) > 0 || !row->share.count);
-}
-
-static GArray *place_rows(const FwpProgram *program, const GArray *rows, gboolean *hit_functions)
-{
-    GArray *placed = g_array_sized_new(FALSE, FALSE, sizeof(Placed), rows->len);
-
-    for (guint i = 0; i < rows->len; i++) {
-        const FwpCodeRow *row = &g_array_index(rows, FwpCodeRow, i);
-        const FwpLineSpan *span = fwp_program_line_at(program, row->share.address);
-        const FwpScope *innermost = fwp_program_scope_at(program, row->share.address);
-
-        if (span)
-            g_array_append_vals(
-                placed, &(Placed){span->file, span->line, find_owner(innermost, span), row}, 1);
-        for (const FwpScope *scope = innermost; scope && hit_functions; scope = scope->parent)
-            hit_functions[scope->function->index] |= has_run(row);
+        for (guint j = first_line; j < file->lines->len && fwp_covered_line_at(file, j)->line < end;
+             j++)
+            fwp_coverage_sum_line(&row.sum, file, fwp_covered_line_at(file, j));
+        fwp_coverage_sum_function(&row.sum, function);
+        add_row(tree, &row);
     }
-    g_array_sort(placed, compare_places);
-    return placed;
 }
 
-static void add_branch_ways(FwpLineCoverage *line, const FwpCodeRow *row)
+static const char *path_at(const Tree *tree, guint index)
 {
-    guint ways = (row->share.count > row->share.not_taken) + (row->share.not_taken > 0);
-
-    line->is_partial |= ways < 2;
-    line->branches += 2;
-    line->branches_hit += ways;
+    return ((FwpCoveredFile *)tree->coverage->files->pdata[index])->path;
 }
 
-static void add_copy(FwpLineCoverage *line, const Placed *first, const Placed *end)
+static void add_entries(const Tree *tree, guint first, guint end, gsize start, guint depth);
+
+/* The files are sorted, so a folder's are together. It takes in the folders below it as far as all
+ * of them share those. */
+static void add_folder(const Tree *tree, guint first, guint end, gsize start, guint depth)
 {
-    const guint decision = FWP_INSTRUCTION_BRANCH | FWP_INSTRUCTION_CONDITIONAL;
-    gboolean has_conditional = FALSE;
-    gint64 count = 0;
+    const char *low = path_at(tree, first), *high = path_at(tree, end - 1);
+    gsize length = start;
 
-    for (const Placed *placed = first; placed < end; placed++)
-        has_conditional |= (placed->row->flags & FWP_INSTRUCTION_CONDITIONAL) != 0;
-    for (const Placed *placed = first; placed < end; placed++) {
-        const FwpCodeRow *row = placed->row;
+    for (gsize i = start; low[i] && low[i] == high[i]; i++)
+        length = low[i] == '/' ? i + 1 : length;
 
-        line->self += row->share.amount;
-        /* An IT carries the line of the code that it guards, and runs even when that does not. */
-        if (row->flags & FWP_INSTRUCTION_GUARD && has_conditional && row->share.count)
+    g_autofree char *path = g_strndup(low, length);
+    Row row = {depth ? path + start : "[all]", depth ? "folder" : "all", path, depth};
+
+    for (guint i = first; i < end; i++)
+        fwp_coverage_sum_file(&row.sum, tree->coverage->files->pdata[i]);
+    add_row(tree, &row);
+    add_entries(tree, first, end, length, depth + 1);
+}
+
+static void add_entries(const Tree *tree, guint first, guint end, gsize start, guint depth)
+{
+    for (guint next = first; first < end; first = next) {
+        const FwpCoveredFile *file = tree->coverage->files->pdata[next++];
+        const char *slash = strchr(file->path + start + (file->path[start] == '/'), '/');
+
+        if (slash) {
+            while (next < end &&
+                   strncmp(path_at(tree, next), file->path, slash + 1 - file->path) == 0)
+                next++;
+            add_folder(tree, first, next, start, depth);
             continue;
-        count = MAX(count, count_runs(row));
-        line->is_hit |= has_run(row);
-        line->is_partial |= !has_run(row);
-        if ((row->flags & decision) == decision)
-            add_branch_ways(line, row);
-    }
-    line->count += count;
-}
-
-GArray *fwp_coverage_lines(const FwpProfile *profile, const FwpFilter *filter,
-                           gboolean *hit_functions)
-{
-    g_autoptr(GArray) rows = fwp_code_rows(profile, filter);
-    g_autoptr(GArray) placed =
-        place_rows(fwp_snapshot_program(profile->snapshot), rows, hit_functions);
-    GArray *lines = g_array_new(FALSE, FALSE, sizeof(FwpLineCoverage));
-    FwpLineCoverage *line = NULL;
-
-    for (guint first = 0, end = 0; first < placed->len; first = end) {
-        const Placed *copy = &g_array_index(placed, Placed, first);
-
-        while (end < placed->len && compare_places(copy, copy + (end - first)) == 0)
-            end++;
-        if (!line || line->file != copy->file || line->line != copy->line) {
-            g_array_append_vals(lines, &(FwpLineCoverage){copy->file, copy->line}, 1);
-            line = &g_array_index(lines, FwpLineCoverage, lines->len - 1);
         }
-        if (copy->copy && (!line->function || line->function->file != line->file))
-            line->function = copy->copy->function;
-        add_copy(line, copy, copy + (end - first));
+
+        Row row = {file->path + start, "file", file->path, depth,
+                   fwp_covered_file_first_function(file)};
+
+        fwp_coverage_sum_file(&row.sum, file);
+        add_row(tree, &row);
+        add_functions(tree, file, depth + 1);
     }
-    return lines;
 }
+
+static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter)
+{
+    g_autoptr(FwpCoverage) coverage = fwp_coverage_of(snapshot, filter);
+
+    fwp_coverage_apply_exclusions(coverage, snapshot);
+    fwp_table_set_quality(table, coverage->quality);
+    if (coverage->files->len)
+        add_folder(&(Tree){table, coverage}, 0, coverage->files->len, 0, 0);
+}
+
+const FwpTableType fwp_coverage_table = {
+    .id = "coverage",
+    .title = N_("Coverage"),
+    .summary = N_("What ran, as a tree of folders, files and functions"),
+    .columns = columns,
+    .n_columns = N_COLUMNS,
+    .build = build,
+};

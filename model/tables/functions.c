@@ -1,3 +1,4 @@
+#include "coverage/stored.h"
 #include "tables/builder.h"
 #include "tables/call-paths.h"
 #include "tables/intervals.h"
@@ -141,8 +142,54 @@ static void fold_block(FwpIntervals *intervals, const FwpSnapshot *snapshot, con
     }
 }
 
+static int compare_covered(gconstpointer left, gconstpointer right)
+{
+    const FwpCoveredFunction *a = *(FwpCoveredFunction *const *)left;
+    const FwpCoveredFunction *b = *(FwpCoveredFunction *const *)right;
+
+    if (a->self != b->self)
+        return a->self > b->self ? -1 : 1;
+    return (a->calls < b->calls) - (a->calls > b->calls);
+}
+
+/* Coverage with no addresses has calls, and after a merge self, but no stacks. */
+static void build_from_coverage(FwpTable *table, const FwpSnapshot *snapshot,
+                                const FwpFilter *filter)
+{
+    g_autoptr(FwpCoverage) coverage = fwp_coverage_of(snapshot, filter);
+    g_autoptr(GPtrArray) functions = g_ptr_array_new();
+
+    for (guint i = 0; i < coverage->files->len; i++) {
+        const FwpCoveredFile *file = coverage->files->pdata[i];
+
+        for (guint j = 0; j < file->functions->len; j++)
+            if (fwp_covered_function_at(file, j)->is_hit)
+                g_ptr_array_add(functions, fwp_covered_function_at(file, j));
+    }
+    g_ptr_array_sort(functions, compare_covered);
+    fwp_table_set_quality(table, coverage->quality);
+    for (guint i = 0; i < functions->len; i++) {
+        const FwpCoveredFunction *function = functions->pdata[i];
+
+        fwp_table_add_row(table, function->id, function->id);
+        set_identity(table, snapshot, function->id);
+        if (coverage->unit) {
+            fwp_table_set_integer(table, SELF, function->self);
+            fwp_table_set_percent(table, SELF_PERCENT, function->self, coverage->total);
+        }
+        if (function->calls != FWP_UNMEASURED)
+            fwp_table_set_integer(table, CALLS, function->calls);
+        fwp_table_set_text(table, UNIT, coverage->unit);
+    }
+}
+
 static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter)
 {
+    if (fwp_coverage_is_stored(fwp_snapshot_program(snapshot))) {
+        build_from_coverage(table, snapshot, filter);
+        return;
+    }
+
     g_autoptr(FwpCallPaths) paths = fwp_call_paths_new(snapshot, filter);
     g_autoptr(GPtrArray) functions = fold_paths(paths);
     const FwpProfile *profile = paths->profile;

@@ -1,5 +1,4 @@
-#include "tables/builder.h"
-#include "tables/coverage.h"
+#include "tables/coverage-columns.h"
 #include "tables/intervals.h"
 
 #include <glib/gi18n.h>
@@ -15,6 +14,7 @@ enum {
     SELF_PERCENT,
     SELF_LOW,
     SELF_HIGH,
+    MISSED,
     N_COLUMNS
 };
 
@@ -29,15 +29,18 @@ static const FwpColumn columns[] = {
     [SELF_PERCENT] = {"self_percent", N_("Self %"), FWP_COLUMN_PERCENT},
     [SELF_LOW] = {"self_percent_low", N_("Low"), FWP_COLUMN_PERCENT},
     [SELF_HIGH] = {"self_percent_high", N_("High"), FWP_COLUMN_PERCENT},
+    [MISSED] = {"missed", N_("Missed"), FWP_COLUMN_TEXT},
 };
 
-static const char *name_coverage(const FwpProfile *profile, const FwpLineCoverage *line)
+static char *name_missed(FwpMissed missed)
 {
-    if (!profile->is_counted)
-        return line->is_hit ? "seen" : "not_seen";
-    if (!line->is_hit)
-        return "not_executed";
-    return line->is_partial ? "partial" : "executed";
+    static const char *const names[] = {"some_code", "branch_taken", "branch_not_taken", "branch"};
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < G_N_ELEMENTS(names); i++)
+        if (missed & 1U << i)
+            g_string_append_printf(text, "%s%s", text->len ? " " : "", names[i]);
+    return g_string_free(text, FALSE);
 }
 
 static guint64 key_of(guint file, guint line)
@@ -70,29 +73,46 @@ static void fold_block(FwpIntervals *intervals, const FwpSnapshot *snapshot, con
     }
 }
 
+static void add_line(FwpTable *table, const FwpCoverage *coverage, const FwpCoveredFile *file,
+                     const FwpCoveredLine *line)
+{
+    FwpMissed missed =
+        line->is_hit && coverage->is_counted ? fwp_covered_line_missed(file, line) : 0;
+    g_autofree char *missed_text = missed ? name_missed(missed) : NULL;
+
+    fwp_table_add_row(table, key_of(file->number, line->line), line->id);
+    fwp_table_set_text(table, FILE_NAME, file->path);
+    fwp_table_set_integer(table, LINE, line->line);
+    fwp_table_set_text(table, FUNCTION, line->function);
+    if (coverage->is_counted)
+        fwp_table_set_integer(table, COUNT, line->count);
+    if (coverage->unit) {
+        fwp_table_set_integer(table, SELF, line->self);
+        fwp_table_set_percent(table, SELF_PERCENT, line->self, coverage->total);
+    }
+    fwp_table_set_text(table, COVERAGE, fwp_coverage_word(coverage, line->is_hit, missed != 0));
+    fwp_table_set_text(table, MISSED, missed_text);
+    fwp_table_set_text(table, UNIT, coverage->unit);
+}
+
 static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter)
 {
-    g_autoptr(FwpProfile) profile = fwp_profile_new(snapshot, filter);
-    g_autoptr(GArray) lines = fwp_coverage_lines(profile, filter, NULL);
-    g_autoptr(FwpIntervals) intervals = fwp_intervals_new(profile, filter, fold_block);
+    g_autoptr(FwpCoverage) coverage = fwp_coverage_of(snapshot, filter);
+    g_autoptr(FwpProfile) samples =
+        coverage->quality == FWP_QUALITY_SAMPLED ? fwp_profile_new(snapshot, filter) : NULL;
+    g_autoptr(FwpIntervals) intervals =
+        samples ? fwp_intervals_new(samples, filter, fold_block) : NULL;
 
-    fwp_table_set_quality(table, profile->quality);
-    for (guint i = 0; i < lines->len; i++) {
-        const FwpLineCoverage *line = &g_array_index(lines, FwpLineCoverage, i);
-        FwpFunctionId function = line->function ? fwp_function_id_of(line->function) : 0;
+    fwp_table_set_quality(table, coverage->quality);
+    for (guint i = 0; i < coverage->files->len; i++) {
+        const FwpCoveredFile *file = coverage->files->pdata[i];
 
-        fwp_table_add_row(table, key_of(line->file, line->line), function);
-        fwp_table_set_place(table, FILE_NAME, LINE, snapshot, line->file, line->line);
-        fwp_table_set_function(table, FUNCTION, snapshot, function);
-        if (profile->is_counted)
-            fwp_table_set_integer(table, COUNT, line->count);
-        if (profile->unit) {
-            fwp_table_set_integer(table, SELF, line->self);
-            fwp_table_set_percent(table, SELF_PERCENT, line->self, profile->total);
+        for (guint j = 0; j < file->lines->len; j++) {
+            if (!fwp_covered_line_at(file, j)->is_linked)
+                continue;
+            add_line(table, coverage, file, fwp_covered_line_at(file, j));
             fwp_table_set_interval(table, SELF_LOW, intervals, FWP_SHARE_SELF, 0);
         }
-        fwp_table_set_text(table, COVERAGE, name_coverage(profile, line));
-        fwp_table_set_text(table, UNIT, profile->unit);
     }
 }
 

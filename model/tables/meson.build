@@ -4,6 +4,7 @@ model_sources += files(
   'cell.c',
   'code.c',
   'console.c',
+  'coverage-columns.c',
   'coverage.c',
   'files.c',
   'filter.c',

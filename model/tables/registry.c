@@ -9,6 +9,7 @@
     X(functions)                                                                                   \
     X(lines)                                                                                       \
     X(instructions)                                                                                \
+    X(coverage)                                                                                    \
     X(files)                                                                                       \
     X(calltree)                                                                                    \
     X(threads)                                                                                     \

@@ -1,5 +1,7 @@
 #include "tables/builder.h"
 
+#include <math.h>
+
 typedef struct {
     guint64 key;
     FwpFunctionId function;
@@ -75,6 +77,21 @@ const FwpCell *fwp_table_cell(const FwpTable *table, guint row, guint column)
     return &table->columns[column][row];
 }
 
+const char *fwp_table_text(const FwpTable *table, guint row, const char *id)
+{
+    guint column = fwp_table_find_column(table, id);
+    const FwpCell *cell = column == FWP_NO_INDEX ? NULL : fwp_table_cell(table, row, column);
+
+    return cell && cell->type == FWP_CELL_TEXT ? cell->text : NULL;
+}
+
+double fwp_table_number(const FwpTable *table, guint row, const char *id)
+{
+    guint column = fwp_table_find_column(table, id);
+
+    return column == FWP_NO_INDEX ? NAN : fwp_cell_number(fwp_table_cell(table, row, column));
+}
+
 guint64 fwp_table_row_key(const FwpTable *table, guint row)
 {
     return table->identities[row].key;
@@ -122,6 +139,14 @@ void fwp_table_set_unsigned(FwpTable *table, guint column, guint64 integer)
 void fwp_table_set_real(FwpTable *table, guint column, double real)
 {
     *newest(table, column) = (FwpCell){FWP_CELL_REAL, .real = real};
+}
+
+void fwp_table_set_number(FwpTable *table, guint column, double number)
+{
+    if (fabs(number) < 1e18 && number == trunc(number))
+        fwp_table_set_integer(table, column, (gint64)number);
+    else if (isfinite(number))
+        fwp_table_set_real(table, column, number);
 }
 
 void fwp_table_set_text(FwpTable *table, guint column, const char *text)

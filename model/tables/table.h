@@ -23,6 +23,8 @@ typedef struct {
     gboolean inlines;
     guint file;             /* limits `lines` and `instructions`; FWP_NO_INDEX for all */
     FwpFunctionId function; /* the same; 0 for all */
+    /* Patterns for the files of the coverage tables, each list ending with NULL; or NULL. */
+    const char *const *include, *const *exclude;
     FwpTablePosition start; /* of a slice of `trace` or `values` */
 } FwpFilter;
 
@@ -93,6 +95,9 @@ guint fwp_table_n_rows(const FwpTable *table);
 /* FWP_NO_INDEX when there is no such column. */
 guint fwp_table_find_column(const FwpTable *table, const char *id);
 const FwpCell *fwp_table_cell(const FwpTable *table, guint row, guint column);
+/* A cell by its column's id; NULL or NAN where there is no such thing. */
+const char *fwp_table_text(const FwpTable *table, guint row, const char *id);
+double fwp_table_number(const FwpTable *table, guint row, const char *id);
 /* Names the same row in a table built later. In `threads` its low half is the thread's key. */
 guint64 fwp_table_row_key(const FwpTable *table, guint row);
 /* The function that a click on the row should show, or 0. */

@@ -71,7 +71,7 @@ static void test_wrong_usage(void)
     assert_refuses(run_fwprof("report"), 2, "INPUT is missing");
     assert_refuses(run_fwprof("report", input, "--tabel", "lines"), 2, "--tabel");
     assert_refuses(run_fwprof("report", input, "--table", "line"), 2, "fwprof list tables");
-    assert_refuses(run_fwprof("report", input, "--format", "xml"), 2, "text, csv or json");
+    assert_refuses(run_fwprof("report", input, "--format", "xml"), 2, "text, csv, json");
     assert_refuses(run_fwprof("report", input, "--from", "5"), 2, "200ms");
     assert_refuses(run_fwprof("report", input, "--from", "2s", "--to", "1s"), 2, "swap");
     assert_refuses(run_fwprof("export", input, "-o", output), 2, "--format");

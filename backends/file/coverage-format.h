@@ -1,0 +1,16 @@
+/* Coverage that a compiler's instrumentation counted. */
+#pragma once
+
+#include "coverage/coverage.h"
+#include "file/format.h"
+
+extern const FwpFormat fwp_lcov_format, fwp_gcov_format;
+extern const FwpOption fwp_option_gcov;
+
+/* Stores @coverage, which came from @path, with its sources. Fails if it is empty. */
+gboolean fwp_run_store_coverage(FwpRun *run, const FwpCoverage *coverage, const char *path,
+                                GError **error);
+/* All of @file, which must be small enough to hold. */
+GBytes *fwp_coverage_file_read(FwpTraceFile *file, GError **error);
+/* Where only a function's first line is known, gives it the lines up to the next one's. */
+void fwp_covered_file_name_lines(FwpCoveredFile *file);

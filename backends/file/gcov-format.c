@@ -1,0 +1,239 @@
+/* GCC's counters: a .gcda or .gcno file, a folder of them, or what "gcov --json-format" wrote.
+ *
+ * The binary files change with every release, so the toolchain's own gcov turns them into JSON, one
+ * line for each: {files: [{file, functions: [...], lines: [{..., branches: [...]}]}]}. */
+#include "base/error.h"
+#include "file/coverage-format.h"
+#include "program/paths.h"
+
+#include <glib/gi18n.h>
+#include <yajl/yajl_tree.h>
+
+#define MAX_FOLDER_DEPTH 32
+
+const FwpOption fwp_option_gcov = {
+    "gcov",
+    FWP_OPTION_FILE,
+    "PROGRAM",
+    N_("gcov"),
+    N_("The toolchain's gcov, for .gcda files; by default the first installed one that fits"),
+    FWP_OPTION_ADVANCED,
+};
+
+static yajl_val member(yajl_val object, const char *name, yajl_type type)
+{
+    return yajl_tree_get(object, (const char *[]){name, NULL}, type);
+}
+
+static gint64 number_in(yajl_val object, const char *name)
+{
+    yajl_val number = member(object, name, yajl_t_number);
+
+    return YAJL_IS_INTEGER(number) ? MAX(YAJL_GET_INTEGER(number), 0) : 0;
+}
+
+static const char *text_in(yajl_val object, const char *name)
+{
+    yajl_val text = member(object, name, yajl_t_string);
+
+    return YAJL_IS_STRING(text) ? text->u.string : "";
+}
+
+/* An array's item, or NULL past its end. */
+static yajl_val item_in(yajl_val object, const char *name, gsize index)
+{
+    yajl_val array = member(object, name, yajl_t_array);
+
+    return array && index < array->u.array.len ? array->u.array.values[index] : NULL;
+}
+
+static void add_line(FwpCoveredFile *file, yajl_val stored)
+{
+    FwpCoveredLine line = {
+        number_in(stored, "line_number"), .count = number_in(stored, "count"), .is_linked = TRUE,
+        .has_unrun_block = member(stored, "unexecuted_block", yajl_t_true) != NULL,
+        .first_count = file->counts->len};
+
+    line.is_hit = line.count > 0;
+    for (yajl_val branch; (branch = item_in(stored, "branches", line.n_ways)); line.n_ways++)
+        g_array_append_vals(file->counts, &(gint64){number_in(branch, "count")}, 1);
+    g_array_append_val(file->lines, line);
+}
+
+static void add_file(FwpCoverage *coverage, yajl_val stored, const char *folder)
+{
+    g_autofree char *path = fwp_path_join(folder, text_in(stored, "file"));
+    FwpCoveredFile *file = fwp_covered_file_new(fwp_coverage_keep(coverage, path), FWP_NO_INDEX);
+    yajl_val item = NULL;
+
+    for (gsize i = 0; (item = item_in(stored, "functions", i)); i++) {
+        gint64 calls = number_in(item, "execution_count");
+        FwpCoveredFunction function = {fwp_coverage_keep(coverage, text_in(item, "demangled_name")),
+                                       number_in(item, "start_line"), .calls = calls,
+                                       .is_hit = calls > 0, .is_linked = TRUE};
+
+        g_array_append_val(file->functions, function);
+    }
+    for (gsize i = 0; (item = item_in(stored, "lines", i)); i++)
+        add_line(file, item);
+    fwp_coverage_join(coverage, file);
+}
+
+static gboolean add_document(FwpCoverage *coverage, const char *json)
+{
+    yajl_val root = yajl_tree_parse(json, NULL, 0);
+    yajl_val file = NULL;
+
+    for (gsize i = 0; root && (file = item_in(root, "files", i)); i++)
+        add_file(coverage, file, text_in(root, "current_working_directory"));
+    yajl_tree_free(root);
+    return root != NULL;
+}
+
+/* One document, however it is laid out, or one on each line. */
+static gboolean add_documents(FwpCoverage *coverage, char *json, const char *path, GError **error)
+{
+    if (!add_document(coverage, json))
+        for (char *line; (line = strsep(&json, "\n"));)
+            if (*g_strstrip(line) && !add_document(coverage, line))
+                return fwp_fail(error, FWP_ERROR_FAILED,
+                                _("%s is cut short, or is not gcov’s JSON; run gcov again"), path);
+    for (guint i = 0; i < coverage->files->len; i++)
+        fwp_covered_file_name_lines(coverage->files->pdata[i]);
+    return TRUE;
+}
+
+/* Notes, not counters, so that objects that never ran are counted too. */
+static void find_notes(const char *folder, guint depth, GPtrArray *found)
+{
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_canonicalize_filename(name, folder);
+
+        if (g_str_has_suffix(name, ".gcno"))
+            g_ptr_array_add(found, g_steal_pointer(&path));
+        else if (depth < MAX_FOLDER_DEPTH && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+            find_notes(path, depth + 1, found);
+    }
+}
+
+static GPtrArray *list_inputs(const FwpTraceFile *file)
+{
+    GPtrArray *found = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_autofree char *path = g_canonicalize_filename(file->path, NULL);
+
+    if (file->is_folder)
+        find_notes(path, 0, found);
+    else
+        g_ptr_array_add(found, g_steal_pointer(&path));
+    return found;
+}
+
+/* gcov goes on after most faults, with counts that are wrong, so any complaint but that of an
+ * object that never ran is a failure. */
+static char *find_complaint(char *messages)
+{
+    for (char *line; (line = strsep(&messages, "\n"));)
+        if (*line && !strstr(line, "assuming not executed") && !strstr(line, "no functions found"))
+            return line;
+    return NULL;
+}
+
+static char *run_gcov(const char *program, const GPtrArray *inputs, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) environment = g_environ_setenv(g_get_environ(), "LC_ALL", "C", TRUE);
+    g_autofree char *json = NULL;
+    g_autofree char *messages = NULL;
+    int status = 0;
+
+    g_strv_builder_add_many(builder, program, "--json-format", "--stdout", "--branch-probabilities",
+                            NULL);
+    g_strv_builder_addv(builder, (const char **)inputs->pdata);
+
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+
+    if (!g_spawn_sync(NULL, arguments, environment, G_SPAWN_SEARCH_PATH, NULL, NULL, &json,
+                      &messages, &status, error))
+        return NULL;
+
+    const char *complaint = find_complaint(messages);
+
+    if (complaint)
+        fwp_fail(error, FWP_ERROR_FAILED, "%s: %s", program, complaint);
+    return !complaint && g_spawn_check_wait_status(status, error) ? g_steal_pointer(&json) : NULL;
+}
+
+static char *convert(const FwpTraceFile *file, const FwpOptions *options, GError **error)
+{
+    static const char *const usual[] = {"gcov", "arm-none-eabi-gcov", "riscv64-unknown-elf-gcov",
+                                        "riscv-none-elf-gcov", NULL};
+    const char *const *programs = fwp_options_has(options, fwp_option_gcov.name)
+                                      ? fwp_options_list(options, fwp_option_gcov.name)
+                                      : usual;
+    g_autoptr(GPtrArray) inputs = list_inputs(file);
+    g_autoptr(GError) first_failure = NULL;
+
+    for (; *programs; programs++) {
+        char *json = run_gcov(*programs, inputs, first_failure ? NULL : &first_failure);
+
+        if (json)
+            return json;
+    }
+    fwp_fail(error, FWP_ERROR_FAILED,
+             _("cannot read %s (%s); keep the .gcno beside the .gcda of the same build, and name "
+               "that compiler’s gcov with --gcov"),
+             file->path, first_failure ? first_failure->message : "");
+    return NULL;
+}
+
+static gboolean is_binary(const FwpTraceFile *file)
+{
+    static const char *const magics[] = {"adcg", "oncg", "gcda", "gcno"};
+
+    for (guint i = 0; i < G_N_ELEMENTS(magics) && file->head_size >= 4; i++)
+        if (memcmp(file->head, magics[i], 4) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+static FwpSniff sniff(const FwpTraceFile *file, const FwpOptions *options)
+{
+    static const char key[] = "\"gcc_version\"";
+
+    if (file->is_folder) {
+        g_autoptr(GPtrArray) notes = list_inputs(file);
+
+        return notes->len ? FWP_SNIFF_MAYBE : FWP_SNIFF_NO;
+    }
+    return is_binary(file) ||
+                   (file->head[0] == '{' && memmem(file->head, file->head_size, key, strlen(key)))
+               ? FWP_SNIFF_CERTAIN
+               : FWP_SNIFF_NO;
+}
+
+static char *read_json(FwpTraceFile *file, GError **error)
+{
+    g_autoptr(GBytes) bytes = fwp_coverage_file_read(file, error);
+
+    return bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
+}
+
+static gboolean read_coverage(FwpTraceFile *file, FwpRun *run, GError **error)
+{
+    g_autofree char *json = file->is_folder || is_binary(file) ? convert(file, run->options, error)
+                                                               : read_json(file, error);
+    g_autoptr(FwpCoverage) coverage = fwp_coverage_new();
+
+    return json && add_documents(coverage, json, file->path, error) &&
+           fwp_run_store_coverage(run, coverage, file->path, error);
+}
+
+const FwpFormat fwp_gcov_format = {
+    .id = "gcov",
+    .title = N_("gcov"),
+    .summary = N_("GCC's coverage counters: .gcda files, a folder of them, or gcov's JSON"),
+    .sniff = sniff,
+    .read = read_coverage,
+};

@@ -1,0 +1,90 @@
+#include "compare/busy.h"
+
+#include "store/query.h"
+#include "tables/builder.h"
+#include "tables/filter.h"
+#include "tables/intervals.h"
+
+enum {
+    NAME,
+    SELF,
+    SELF_PERCENT,
+    SELF_LOW,
+    SELF_HIGH,
+    UNIT,
+    N_COLUMNS
+};
+
+static const FwpColumn columns[] = {
+    [NAME] = {"name"},
+    [SELF] = {"self"},
+    [SELF_PERCENT] = {"self_percent"},
+    [SELF_LOW] = {"self_percent_low"},
+    [SELF_HIGH] = {"self_percent_high"},
+    [UNIT] = {"unit"},
+};
+
+static gboolean is_idle(const FwpSnapshot *snapshot, FwpKey thread)
+{
+    return fwp_snapshot_thread(snapshot, thread)->kind == FWP_THREAD_IDLE;
+}
+
+static gint64 sum_busy(const FwpProfile *profile)
+{
+    gint64 busy = 0;
+
+    for (guint i = 0; i < profile->costs->len; i++) {
+        const FwpCost *cost = &g_array_index(profile->costs, FwpCost, i);
+
+        if (cost->site->kind != FWP_SITE_ASLEEP && cost->site->kind != FWP_SITE_HALTED &&
+            !is_idle(profile->snapshot, fwp_site_thread(profile->snapshot, cost->site)))
+            busy += cost->amount;
+    }
+    return busy;
+}
+
+static void fold_block(FwpIntervals *intervals, const FwpSnapshot *snapshot, const FwpFilter *block)
+{
+    g_autoptr(FwpProfile) profile = fwp_profile_new(snapshot, block);
+
+    fwp_intervals_add_whole(intervals, 0, profile->total);
+    fwp_intervals_add_part(intervals, 0, FWP_SHARE_SELF, sum_busy(profile));
+}
+
+/* For a trace of tasks alone. */
+static void set_from_threads(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter)
+{
+    g_autoptr(GPtrArray) tracks = fwp_filter_tracks(filter, snapshot, FWP_TRACK_RUNNING);
+    gint64 busy = 0;
+
+    for (guint i = 0; i < tracks->len; i++) {
+        g_autoptr(GArray) totals = fwp_track_totals(tracks->pdata[i], filter->range, NULL);
+
+        for (guint j = 0; j < totals->len; j++)
+            if (!is_idle(snapshot, g_array_index(totals, FwpTotal, j).key))
+                busy += g_array_index(totals, FwpTotal, j).clipped;
+        fwp_table_set_text(table, UNIT, fwp_track_info(tracks->pdata[i])->unit);
+    }
+    fwp_table_set_integer(table, SELF, busy);
+}
+
+static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter)
+{
+    g_autoptr(FwpProfile) profile = fwp_profile_new(snapshot, filter);
+    g_autoptr(FwpIntervals) intervals = fwp_intervals_new(profile, filter, fold_block);
+
+    fwp_table_add_row(table, 0, 0);
+    fwp_table_set_text(table, NAME, "busy");
+    if (!profile->unit) {
+        set_from_threads(table, snapshot, filter);
+        return;
+    }
+    fwp_table_set_quality(table, profile->quality);
+    fwp_table_set_integer(table, SELF, sum_busy(profile));
+    fwp_table_set_percent(table, SELF_PERCENT, sum_busy(profile), profile->total);
+    fwp_table_set_interval(table, SELF_LOW, intervals, FWP_SHARE_SELF, 0);
+    fwp_table_set_text(table, UNIT, profile->unit);
+}
+
+const FwpTableType fwp_busy_table = {"busy", .columns = columns, .n_columns = N_COLUMNS,
+                                     .build = build};

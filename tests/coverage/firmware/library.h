@@ -1,0 +1,5 @@
+#pragma once
+
+int classify(int value);
+int sum_to(int last);
+int halve(int value);
