@@ -133,7 +133,7 @@ static void show_notices(FwpWindow *window)
     const FwpDocumentStatus *status = fwp_document_status(window->document);
 
     show_recorded_warnings(window, status->snapshot);
-    if (fwp_document_input(window->document) &&
+    if (fwp_document_input(window->document) && fwp_snapshot_has_addresses(status->snapshot) &&
         fwp_program_images(fwp_snapshot_program(status->snapshot))->len == 0)
         fwp_notices_show(window->notices,
                          &(FwpNotice){"symbols",

@@ -182,7 +182,7 @@ static void collect(FwpLoadCache *cache, FwpLoadColumn *column, double whole)
         FwpShare share = {total->function, whole > 0 ? total->amount / whole : 0, rank};
 
         total->amount = 0;
-        if (share.share == 0 || fwp_function_id_is_asleep(share.function))
+        if (share.share == 0 || fwp_function_id_is_idle(share.function))
             continue;
         guint last = column->n_shares++;
         column->shares[last] = share;

@@ -83,7 +83,10 @@ static guint64 rank_of(const FwpStrip *strip, const FwpSnapshot *snapshot)
     if (!strip->lane.type)
         return strip->core;
     const FwpTrackInfo *info = fwp_lane_info(&strip->lane, snapshot);
-    const FwpLaneType *type = info->kind == FWP_TRACK_VARIABLE ? &fwp_plot_lane : strip->lane.type;
+    /* One thread's load is a plot, so that many of them do not push the threads out of sight. */
+    gboolean is_plot =
+        info->kind == FWP_TRACK_VARIABLE || (strip->lane.type == &fwp_load_lane && info->thread);
+    const FwpLaneType *type = is_plot ? &fwp_plot_lane : strip->lane.type;
     guint kind = fwp_snapshot_thread(snapshot, info->thread)->kind;
     while (fwp_lane_types[rank] != type)
         rank++;

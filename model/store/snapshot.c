@@ -210,3 +210,14 @@ const char *fwp_snapshot_thread_name(const FwpSnapshot *snapshot, FwpKey thread)
 {
     return fwp_snapshot_string(snapshot, fwp_snapshot_thread(snapshot, thread)->name);
 }
+
+gboolean fwp_snapshot_has_addresses(const FwpSnapshot *snapshot)
+{
+    for (FwpKey key = 1; key < fwp_snapshot_n_sites(snapshot); key++)
+        if (fwp_snapshot_site(snapshot, key)->kind != FWP_SITE_FRAME)
+            return TRUE;
+    for (FwpKey key = 1; key < fwp_snapshot_n_frames(snapshot); key++)
+        if (fwp_snapshot_frame(snapshot, key)->address)
+            return TRUE;
+    return FALSE;
+}

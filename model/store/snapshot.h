@@ -58,5 +58,7 @@ const FwpSite *fwp_snapshot_site(const FwpSnapshot *snapshot, FwpKey key);
 const char *fwp_snapshot_string(const FwpSnapshot *snapshot, FwpKey key);
 const guint8 *fwp_snapshot_bytes(const FwpSnapshot *snapshot, FwpKey key, gsize *size);
 const char *fwp_snapshot_thread_name(const FwpSnapshot *snapshot, FwpKey thread);
+/* Whether symbols could name anything. A trace of tasks or of named slices needs none. */
+gboolean fwp_snapshot_has_addresses(const FwpSnapshot *snapshot);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpSnapshot, fwp_snapshot_unref)

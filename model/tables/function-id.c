@@ -7,7 +7,8 @@ typedef enum {
     TAG_ADDRESS,
     TAG_NAME,
     TAG_STATE,
-    TAG_THREAD,
+    TAG_THREAD, /* these two hold the thread's name */
+    TAG_IDLE_THREAD,
 } Tag;
 
 #define TAG_BITS 4
@@ -47,10 +48,12 @@ FwpFunctionId fwp_function_id_of_site(const FwpSnapshot *snapshot, const FwpSite
 {
     if (site->kind == FWP_SITE_FRAME) {
         const FwpFrame *frame = fwp_snapshot_frame(snapshot, site->frame);
+        const FwpThread *thread = fwp_snapshot_thread(snapshot, frame->thread);
 
-        return frame->parent
-                   ? fwp_function_id_of_frame(snapshot, frame)
-                   : make_id(TAG_THREAD, fwp_snapshot_thread(snapshot, frame->thread)->name);
+        if (frame->parent)
+            return fwp_function_id_of_frame(snapshot, frame);
+        return make_id(thread->kind == FWP_THREAD_IDLE ? TAG_IDLE_THREAD : TAG_THREAD,
+                       thread->name);
     }
     return fwp_site_is_code(site) ? fwp_function_id_at(snapshot, site->address, FALSE)
                                   : make_id(TAG_STATE, site->kind);
@@ -85,9 +88,9 @@ gboolean fwp_function_id_is_state(FwpFunctionId id)
     return tag_of(id) == TAG_STATE;
 }
 
-gboolean fwp_function_id_is_asleep(FwpFunctionId id)
+gboolean fwp_function_id_is_idle(FwpFunctionId id)
 {
-    return id == make_id(TAG_STATE, FWP_SITE_ASLEEP);
+    return id == make_id(TAG_STATE, FWP_SITE_ASLEEP) || tag_of(id) == TAG_IDLE_THREAD;
 }
 
 static char *name_thread(const FwpSnapshot *snapshot, FwpKey text)
@@ -108,9 +111,9 @@ char *fwp_function_id_name(const FwpSnapshot *snapshot, FwpFunctionId id)
         return g_strdup_printf("0x%08" G_GINT64_MODIFIER "x", number_of(id));
     if (tag_of(id) == TAG_NAME)
         return g_utf8_make_valid(fwp_snapshot_string(snapshot, number_of(id)), -1);
-    if (tag_of(id) == TAG_THREAD)
+    if (tag_of(id) == TAG_THREAD || tag_of(id) == TAG_IDLE_THREAD)
         return name_thread(snapshot, number_of(id));
-    if (fwp_function_id_is_asleep(id))
+    if (id == make_id(TAG_STATE, FWP_SITE_ASLEEP))
         return g_strdup("[asleep]");
     return g_strdup(id == make_id(TAG_STATE, FWP_SITE_HALTED) ? "[halted]" : "[unknown]");
 }

@@ -20,6 +20,7 @@ const FwpFunction *fwp_function_id_function(const FwpSnapshot *snapshot, FwpFunc
 gboolean fwp_function_id_address(FwpFunctionId id, guint64 *address);
 /* Whether it is asleep, halted or unknown, and so no code. */
 gboolean fwp_function_id_is_state(FwpFunctionId id);
-gboolean fwp_function_id_is_asleep(FwpFunctionId id);
+/* Whether it is asleep or an idle thread, and so no load. */
+gboolean fwp_function_id_is_idle(FwpFunctionId id);
 /* The caller frees it. */
 char *fwp_function_id_name(const FwpSnapshot *snapshot, FwpFunctionId id);

@@ -61,6 +61,9 @@ static void add_profile(FwpTable *table, const FwpProfile *profile, double secon
     if (g_str_equal(profile->unit, FWP_UNIT_SAMPLES) && seconds > 0)
         fwp_table_set_real(row(table, "samples_per_second"), VALUE,
                            (double)profile->total / seconds);
+    /* A trace of events does not tell these. */
+    if (sum_sites(profile, FWP_SITE_FRAME))
+        return;
     fwp_table_set_percent(row(table, "asleep_percent"), VALUE, sum_sites(profile, FWP_SITE_ASLEEP),
                           profile->total);
     fwp_table_set_percent(row(table, "halted_percent"), VALUE, sum_sites(profile, FWP_SITE_HALTED),
