@@ -87,7 +87,7 @@ FwpProgram *fwp_options_load_program(const FwpOptions *options, GError **error)
         return NULL;
 
     const char *svd = fwp_options_text(options, svd_option.name);
-    g_autoptr(FwpDevice) device = svd ? fwp_device_read(svd, error) : NULL;
+    g_autoptr(FwpSvdDevice) device = svd ? fwp_device_read(svd, error) : NULL;
     FwpProgram *program = device || !svd ? fwp_program_new(images, error) : NULL;
 
     if (program && device)

@@ -3,10 +3,12 @@
 #pragma once
 
 #include "sim/engine/cpu.h"
+#include "sim/target/target.h"
 
 typedef struct {
     FwpCpu *cpu;
     FwpMemory *memory;
+    const FwpTarget *target; /* or NULL */
     FwpBoot boot;
     guint32 heap;                /* where the program's data ends */
     GHashTable *unknown_touched; /* the addresses of registers that no device models */

@@ -9,7 +9,7 @@
 #define MAX_CHOICES_LENGTH 160
 #define SYSTICK_CONTROL 0xE000E010U /* a read clears its COUNTFLAG */
 
-void fwp_device_free(FwpDevice *device)
+void fwp_device_free(FwpSvdDevice *device)
 {
     if (!device)
         return;
@@ -20,33 +20,33 @@ void fwp_device_free(FwpDevice *device)
     g_free(device);
 }
 
-void fwp_program_set_device(FwpProgram *program, FwpDevice *device)
+void fwp_program_set_device(FwpProgram *program, FwpSvdDevice *device)
 {
     program->lazy[FWP_LAZY_DEVICE] = (FwpLazy){device, (GDestroyNotify)fwp_device_free};
 }
 
-const FwpDevice *fwp_program_device(const FwpProgram *program)
+const FwpSvdDevice *fwp_program_device(const FwpProgram *program)
 {
     return program->lazy[FWP_LAZY_DEVICE].value;
 }
 
-const char *fwp_device_interrupt_name(const FwpDevice *device, guint number)
+const char *fwp_device_interrupt_name(const FwpSvdDevice *device, guint number)
 {
     return device ? g_hash_table_lookup(device->interrupts, GUINT_TO_POINTER(number)) : NULL;
 }
 
-static guint count_registers(const FwpDevice *device)
+static guint count_registers(const FwpSvdDevice *device)
 {
     return device ? device->registers->len : 0;
 }
 
-static const FwpRegister *get_register(const FwpDevice *device, guint index)
+static const FwpRegister *get_register(const FwpSvdDevice *device, guint index)
 {
     return &g_array_index(device->registers, FwpRegister, index);
 }
 
 /* The next register after @previous, or the first, that has any of these bytes. */
-static const FwpRegister *next_overlap(const FwpDevice *device, const FwpRegister *previous,
+static const FwpRegister *next_overlap(const FwpSvdDevice *device, const FwpRegister *previous,
                                        guint64 address, guint size)
 {
     guint low = previous ? previous - get_register(device, 0) + 1 : 0;
@@ -66,7 +66,7 @@ static const FwpRegister *next_overlap(const FwpDevice *device, const FwpRegiste
     return NULL;
 }
 
-const FwpRegister *fwp_device_register_at(const FwpDevice *device, guint64 address)
+const FwpRegister *fwp_device_register_at(const FwpSvdDevice *device, guint64 address)
 {
     const FwpRegister *first = next_overlap(device, NULL, address, 1), *found = first;
 
@@ -83,7 +83,7 @@ static gboolean is_in_peripheral(const FwpRegister *candidate, const char *expre
            candidate->name[length] == '.';
 }
 
-gboolean fwp_device_has_peripheral(const FwpDevice *device, const char *expression)
+gboolean fwp_device_has_peripheral(const FwpSvdDevice *device, const char *expression)
 {
     for (guint i = 0; i < count_registers(device); i++)
         if (is_in_peripheral(get_register(device, i), expression))
@@ -99,7 +99,7 @@ static void add_choice(GString *choices, const char *name)
         g_string_append(choices, ", …");
 }
 
-static FwpVariable *make_variable(const FwpDevice *device, const FwpRegister *source,
+static FwpVariable *make_variable(const FwpSvdDevice *device, const FwpRegister *source,
                                   const FwpField *field)
 {
     FwpVariable *variable = g_new(FwpVariable, 1);
@@ -117,8 +117,8 @@ static FwpVariable *make_variable(const FwpDevice *device, const FwpRegister *so
     return variable;
 }
 
-static FwpVariable *find_field(const FwpDevice *device, const FwpRegister *source, const char *name,
-                               GError **error)
+static FwpVariable *find_field(const FwpSvdDevice *device, const FwpRegister *source,
+                               const char *name, GError **error)
 {
     g_autoptr(GString) choices = g_string_new(NULL);
 
@@ -135,7 +135,7 @@ static FwpVariable *find_field(const FwpDevice *device, const FwpRegister *sourc
     return NULL;
 }
 
-FwpVariable *fwp_device_find_variable(const FwpDevice *device, const char *expression,
+FwpVariable *fwp_device_find_variable(const FwpSvdDevice *device, const char *expression,
                                       GError **error)
 {
     g_autoptr(GString) choices = g_string_new(NULL);
@@ -170,7 +170,7 @@ static gboolean looks_like_queue(const char *name)
            !g_regex_match_simple("^(GPIO|PORT|PIO)", name, G_REGEX_CASELESS, 0);
 }
 
-gboolean fwp_device_check_polling(const FwpDevice *device, const FwpVariable *variable,
+gboolean fwp_device_check_polling(const FwpSvdDevice *device, const FwpVariable *variable,
                                   GError **error)
 {
     const FwpRegister *found = NULL;

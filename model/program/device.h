@@ -24,34 +24,34 @@ typedef struct {
     guint n_fields;
 } FwpRegister;
 
-typedef struct FwpDevice {
+typedef struct FwpSvdDevice {
     const char *name;
     gboolean is_big_endian;
     GArray *registers;      /* FwpRegister, by address; several may share one */
     GHashTable *interrupts; /* names by interrupt number */
     GStringChunk *strings;
     GPtrArray *field_lists; /* of GArray, which registers share */
-} FwpDevice;
+} FwpSvdDevice;
 
-FwpDevice *fwp_device_read(const char *path, GError **error);
-void fwp_device_free(FwpDevice *device);
+FwpSvdDevice *fwp_device_read(const char *path, GError **error);
+void fwp_device_free(FwpSvdDevice *device);
 
 /* Hands @device to a @program that no other thread can see yet. Its registers are then variables
  * too, and it names interrupts. */
-void fwp_program_set_device(FwpProgram *program, FwpDevice *device);
-const FwpDevice *fwp_program_device(const FwpProgram *program);
+void fwp_program_set_device(FwpProgram *program, FwpSvdDevice *device);
+const FwpSvdDevice *fwp_program_device(const FwpProgram *program);
 
 /* Interrupt 0 is exception 16 of a Cortex-M. These give NULL for none. */
-const char *fwp_device_interrupt_name(const FwpDevice *device, guint number);
-const FwpRegister *fwp_device_register_at(const FwpDevice *device, guint64 address);
+const char *fwp_device_interrupt_name(const FwpSvdDevice *device, guint number);
+const FwpRegister *fwp_device_register_at(const FwpSvdDevice *device, guint64 address);
 
 /* Whether @expression starts with the name of a peripheral. */
-gboolean fwp_device_has_peripheral(const FwpDevice *device, const char *expression);
+gboolean fwp_device_has_peripheral(const FwpSvdDevice *device, const char *expression);
 /* "PERIPHERAL.REGISTER" or "PERIPHERAL.REGISTER.FIELD", in either case. The caller frees it. */
-FwpVariable *fwp_device_find_variable(const FwpDevice *device, const char *expression,
+FwpVariable *fwp_device_find_variable(const FwpSvdDevice *device, const char *expression,
                                       GError **error);
 /* Fails if reading @variable again and again would disturb the target. */
-gboolean fwp_device_check_polling(const FwpDevice *device, const FwpVariable *variable,
+gboolean fwp_device_check_polling(const FwpSvdDevice *device, const FwpVariable *variable,
                                   GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpDevice, fwp_device_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpSvdDevice, fwp_device_free)

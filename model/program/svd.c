@@ -16,7 +16,7 @@
 #define MAX_ELEMENTS 2000000
 
 typedef struct {
-    FwpDevice *device;
+    FwpSvdDevice *device;
     xmlNode *root;
     GHashTable *bases;     /* by the derived element */
     GHashTable *templates; /* FwpRegister by its element */
@@ -421,14 +421,14 @@ static int compare_registers(gconstpointer left, gconstpointer right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
-static FwpDevice *read_device(xmlNode *root, GError **error)
+static FwpSvdDevice *read_device(xmlNode *root, GError **error)
 {
-    g_autoptr(FwpDevice) device = g_new(FwpDevice, 1);
+    g_autoptr(FwpSvdDevice) device = g_new(FwpSvdDevice, 1);
     g_autoptr(GHashTable) bases = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) templates = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Reader reader = {device, root, bases, templates};
 
-    *device = (FwpDevice){
+    *device = (FwpSvdDevice){
         .registers = g_array_new(FALSE, FALSE, sizeof(FwpRegister)),
         .interrupts = g_hash_table_new(NULL, NULL),
         .strings = g_string_chunk_new(FWP_STRING_BLOCK_SIZE),
@@ -459,10 +459,10 @@ static void stop_at_doctype(void *parser, const xmlChar *name, const xmlChar *ex
     xmlStopParser(parser);
 }
 
-static FwpDevice *parse(const char *text, GError **error)
+static FwpSvdDevice *parse(const char *text, GError **error)
 {
     xmlParserCtxt *parser = xmlNewParserCtxt();
-    FwpDevice *device = NULL;
+    FwpSvdDevice *device = NULL;
 
     parser->sax->internalSubset = stop_at_doctype;
 
@@ -489,10 +489,10 @@ static FwpDevice *parse(const char *text, GError **error)
     return device;
 }
 
-FwpDevice *fwp_device_read(const char *path, GError **error)
+FwpSvdDevice *fwp_device_read(const char *path, GError **error)
 {
     g_autofree char *text = fwp_text_read(path, error);
-    FwpDevice *device = text ? parse(text, error) : NULL;
+    FwpSvdDevice *device = text ? parse(text, error) : NULL;
 
     if (text && !device)
         g_prefix_error(error, "%s: ", path);

@@ -57,7 +57,7 @@ FwpVariable *fwp_object_to_variable(const FwpObject *object, const char *name, G
 FwpVariable *fwp_program_find_variable(const FwpProgram *program, const char *expression,
                                        GError **error)
 {
-    const FwpDevice *device = fwp_program_device(program);
+    const FwpSvdDevice *device = fwp_program_device(program);
     g_autofree char *text = g_strstrip(g_strdup(expression));
     gboolean may_be_register = fwp_device_has_peripheral(device, text);
     FwpObject object;

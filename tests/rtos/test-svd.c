@@ -15,7 +15,7 @@ static FwpProgram *load_chip(void)
 static void test_registers(void)
 {
     g_autoptr(FwpProgram) program = load_chip();
-    const FwpDevice *device = fwp_program_device(program);
+    const FwpSvdDevice *device = fwp_program_device(program);
     g_autoptr(FwpVariable) field = fwp_program_find_polled_variable(program, "tim3.cr.auxb", NULL);
     g_autofree char *labels = g_variant_print(field->labels, FALSE);
     g_autofree char *shared = fwp_exception_name(program, 16 + 5);
@@ -86,7 +86,7 @@ static void test_vendors(void)
 
     for (guint i = 0; i < G_N_ELEMENTS(names) && sample_path(names[i]); i++) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(FwpDevice) device = fwp_device_read(sample_path(names[i]), &error);
+        g_autoptr(FwpSvdDevice) device = fwp_device_read(sample_path(names[i]), &error);
 
         g_assert_no_error(error);
         g_assert_cmpuint(g_hash_table_size(device->interrupts), ==, n_interrupts[i]);
