@@ -16,7 +16,7 @@ typedef struct {
 /* Rounds, and stays within the times that a recording holds. */
 static inline gint64 fwp_event_scale(gint64 count, double scale)
 {
-    const double limit = (double)(G_MAXINT64 / 4);
+    const double limit = (double)((gint64)1 << 61);
     double scaled = (double)count * scale + 0.5;
 
     return scale == 1 && count < (gint64)limit ? count : (gint64)MIN(scaled, limit);

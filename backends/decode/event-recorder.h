@@ -73,7 +73,7 @@ FwpKey fwp_event_recorder_thread(FwpEventRecorder *recorder, FwpThreadKind kind,
 /* The same, but 0 if it is new. */
 FwpKey fwp_event_recorder_find_thread(FwpEventRecorder *recorder, FwpThreadKind kind, gint64 id);
 /* A second task of one name gets " #2" after it, and a kernel's idle task counts as idle. */
-void fwp_event_recorder_name(FwpEventRecorder *recorder, FwpKey thread, const char *name);
+void fwp_event_recorder_name(FwpEventRecorder *recorder, FwpKey key, const char *name);
 
 /* Until this call or the first state, each run of a task is an activation. */
 void fwp_event_recorder_expect_states(FwpEventRecorder *recorder);
