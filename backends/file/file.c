@@ -105,6 +105,34 @@ static const FwpFormat *recognise(const FwpTraceFile *file, const FwpOptions *op
     return best;
 }
 
+/* A live source may be joined in mid-packet, or start with a boot banner. */
+static const FwpFormat *recognise_patiently(FwpTraceFile *file, const FwpOptions *options,
+                                            GError **error)
+{
+    const FwpFormat *format = recognise(file, options, NULL);
+
+    while (!format && fwp_trace_file_extend_head(file))
+        format = recognise(file, options, NULL);
+    return format ? format : recognise(file, options, error);
+}
+
+gboolean fwp_trace_file_import(FwpTraceFile *file, FwpRun *run, const FwpFormat *format,
+                               GError **error)
+{
+    if (!file->is_folder && file->head_size == 0)
+        return fwp_fail(error, FWP_ERROR_FAILED,
+                        file->is_stopped
+                            ? _("nothing came from %s; check that the target is sending")
+                            : _("%s is empty; capture the trace again"),
+                        file->path);
+    if (!format)
+        format = recognise_patiently(file, run->options, error);
+    if (!format)
+        return FALSE;
+    fwp_sink_set_fact(run->sink, "format", format->id);
+    return format->read(file, run, error);
+}
+
 static gboolean import(FwpRun *run, GError **error)
 {
     const char *path = fwp_options_text(run->options, fwp_option_input.name);
@@ -114,17 +142,7 @@ static gboolean import(FwpRun *run, GError **error)
 
     g_autoptr(FwpTraceFile) file = fwp_trace_file_open(run, path, error);
 
-    if (!file)
-        return FALSE;
-    if (!file->is_folder && file->head_size == 0)
-        return fwp_fail(error, FWP_ERROR_FAILED, _("%s is empty; capture the trace again"), path);
-
-    const FwpFormat *format = recognise(file, run->options, error);
-
-    if (!format)
-        return FALSE;
-    fwp_sink_set_fact(run->sink, "format", format->id);
-    return format->read(file, run, error);
+    return file && fwp_trace_file_import(file, run, NULL, error);
 }
 
 const FwpBackend fwp_file_backend = {

@@ -20,3 +20,7 @@ typedef struct {
 
 /* Of formats that are equally sure of a file, the first gets it. Ends with NULL. */
 extern const FwpFormat *const fwp_formats[];
+
+/* Records @file as @format, or if that is NULL, as --input-format or its content says. */
+gboolean fwp_trace_file_import(FwpTraceFile *file, FwpRun *run, const FwpFormat *format,
+                               GError **error);

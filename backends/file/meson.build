@@ -1,4 +1,4 @@
-backends_sources += files('file.c', 'itm-format.c', 'trace-file.c')
+backends_sources += files('file.c', 'itm-format.c', 'source.c', 'trace-file.c')
 backends_sources += files(
   'btf-format.c', 'ctf-format.c', 'event-format.c', 'perfetto-format.c', 'sorter.c',
   'systemview-format.c',

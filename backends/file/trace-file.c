@@ -2,15 +2,24 @@
 
 #include "base/error.h"
 
+#include <fcntl.h>
 #include <glib/gi18n.h>
+#include <glib/gstdio.h>
 
 #define PIECE_SIZE FWP_TRACE_HEAD_SIZE
+
+/* A live source's head is judged a second after its first byte, or later if it is still short. */
+#define HEAD_WAIT G_TIME_SPAN_SECOND
+#define SHORT_HEAD_WAIT (3 * G_TIME_SPAN_SECOND)
+#define SHORT_HEAD_SIZE 512
 
 typedef struct {
     FwpTraceFile public;
     FwpRun *run;
-    GInputStream *stream;
-    goffset size, n_read; /* as stored; the size of a pipe is 0 */
+    FwpByteSource *source;
+    goffset n_read;   /* as stored */
+    gint64 time;      /* up to which all is recorded */
+    double stop_time; /* on the monotonic clock */
     gsize piece_size;
     guint8 piece[PIECE_SIZE];
 
@@ -20,22 +29,64 @@ typedef struct {
     guint8 packed[PIECE_SIZE];
 } Reader;
 
-static gboolean fail_to_read(const char *path, const GError *cause, GError **error)
+static gboolean is_open(const Reader *reader)
 {
-    if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
-        return fwp_fail(error, FWP_ERROR_FAILED, _("%s does not exist; check its name"), path);
-    return fwp_fail(error, FWP_ERROR_FAILED, "%s", cause->message);
+    return !reader->source->has_ended && !reader->public.is_stopped;
 }
 
-/* Gives fewer bytes than fit only at the end. */
+static void advance(Reader *reader)
+{
+    goffset size = reader->source->size;
+    double fraction = size ? MIN((double)reader->n_read / (double)size, 1) : -1;
+
+    if (!fwp_run_advance(reader->run, reader->time, fraction) ||
+        (double)g_get_monotonic_time() >= reader->stop_time)
+        reader->public.is_stopped |= !reader->source->has_ended;
+}
+
+/* Adds what comes within the source's patience to the *@size bytes in @buffer. */
+static gboolean read_some(Reader *reader, guint8 *buffer, gsize *size, GError **error)
+{
+    FwpByteSource *source = reader->source;
+    g_autoptr(GError) cause = NULL;
+    gssize n_read = source->read(source, buffer + *size, PIECE_SIZE - *size, &cause);
+
+    if (n_read < 0 && !(source->is_live && reader->n_read))
+        return fwp_fail(error, FWP_ERROR_FAILED, "%s: %s", reader->public.path, cause->message);
+    if (n_read < 0) {
+        fwp_run_warn(reader->run, "disconnected", _("%s was lost (%s); what came before is kept"),
+                     reader->public.path, cause->message);
+        reader->public.is_stopped = TRUE;
+        return TRUE;
+    }
+    *size += (gsize)n_read;
+    reader->n_read += n_read;
+    if (!source->size)
+        advance(reader);
+    return TRUE;
+}
+
+/* Gives no bytes only at the end. Unless the source is live, it gives all that fit. */
 static gboolean read_stored(Reader *reader, guint8 *buffer, gsize *size, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
+    gsize enough = reader->source->is_live ? 1 : PIECE_SIZE;
 
-    g_input_stream_read_all(reader->stream, buffer, PIECE_SIZE, size, NULL, &cause);
-    reader->n_read += (goffset)*size;
-    return !cause ||
-           fwp_fail(error, FWP_ERROR_FAILED, "%s: %s", reader->public.path, cause->message);
+    for (*size = 0; *size < enough && is_open(reader);)
+        if (!read_some(reader, buffer, size, error))
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean gather_live_head(Reader *reader, GError **error)
+{
+    gint64 start = g_get_monotonic_time();
+
+    while (reader->piece_size < PIECE_SIZE && is_open(reader) &&
+           g_get_monotonic_time() - start <
+               (reader->piece_size < SHORT_HEAD_SIZE ? SHORT_HEAD_WAIT : HEAD_WAIT))
+        if (!read_some(reader, reader->piece, &reader->piece_size, error))
+            return FALSE;
+    return TRUE;
 }
 
 /* Not a GConverterInputStream, which would silently end after the first of several members. */
@@ -78,7 +129,7 @@ static gboolean read_head(Reader *reader, GError **error)
 {
     static const guint8 gzip_magic[] = {0x1F, 0x8B, 0x08};
 
-    if (!read_piece(reader, error))
+    if (!read_piece(reader, error) || (reader->source->is_live && !gather_live_head(reader, error)))
         return FALSE;
     if (reader->piece_size < sizeof gzip_magic ||
         memcmp(reader->piece, gzip_magic, sizeof gzip_magic) != 0)
@@ -94,45 +145,76 @@ static gboolean read_head(Reader *reader, GError **error)
                     reader->public.path);
 }
 
-static gboolean open_stream(Reader *reader, GError **error)
+static Reader *reader_new(FwpRun *run, const char *name)
 {
-    g_autoptr(GFile) file = g_file_new_for_path(reader->public.path);
-    g_autoptr(GError) cause = NULL;
-    GFileInputStream *stream = g_file_read(file, NULL, &cause);
+    Reader *reader = g_new0(Reader, 1);
 
-    reader->public.is_folder = g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_IS_DIRECTORY);
-    if (!stream)
-        return reader->public.is_folder || fail_to_read(reader->public.path, cause, error);
+    reader->run = run;
+    reader->stop_time = G_MAXDOUBLE;
+    reader->public.path = name;
+    reader->public.head = reader->piece;
+    return reader;
+}
 
-    g_autoptr(GFileInfo) info =
-        g_file_input_stream_query_info(stream, G_FILE_ATTRIBUTE_STANDARD_SIZE, NULL, NULL);
+FwpTraceFile *fwp_trace_file_new(FwpRun *run, const char *name, FwpByteSource *source,
+                                 GError **error)
+{
+    Reader *reader = reader_new(run, name);
+    g_autoptr(FwpTraceFile) file = &reader->public;
 
-    reader->stream = G_INPUT_STREAM(stream);
-    reader->size = info ? g_file_info_get_size(info) : 0;
-    return read_head(reader, error);
+    reader->source = source;
+    if (source->is_live && fwp_options_has(run->options, fwp_option_duration.name))
+        reader->stop_time =
+            (double)g_get_monotonic_time() +
+            fwp_options_quantity(run->options, fwp_option_duration.name, 0) * G_USEC_PER_SEC;
+    if (!read_head(reader, error))
+        return NULL;
+    file->head_size = reader->piece_size;
+    if (!reader->gunzip)
+        file->size = source->has_ended ? reader->n_read : source->size;
+    return g_steal_pointer(&file);
 }
 
 FwpTraceFile *fwp_trace_file_open(FwpRun *run, const char *path, GError **error)
 {
-    Reader *reader = g_new0(Reader, 1);
-    g_autoptr(FwpTraceFile) file = &reader->public;
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        Reader *reader = reader_new(run, path);
 
-    reader->run = run;
-    file->path = path;
-    if (!open_stream(reader, error))
-        return NULL;
-    file->head = reader->piece;
-    file->head_size = reader->piece_size;
-    return g_steal_pointer(&file);
+        reader->public.is_folder = TRUE;
+        return &reader->public;
+    }
+
+    /* Opening a named pipe would otherwise wait for its writer, and could not be stopped. */
+    int fd = g_open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0);
+
+    if (fd >= 0)
+        return fwp_trace_file_new(run, path, fwp_byte_source_new_for_fd(fd), error);
+    if (errno == ENOENT)
+        fwp_fail(error, FWP_ERROR_FAILED, _("%s does not exist; check its name"), path);
+    else
+        fwp_fail_on_file(error, path);
+    return NULL;
 }
 
 void fwp_trace_file_free(FwpTraceFile *file)
 {
     Reader *reader = (Reader *)file;
 
-    g_clear_object(&reader->stream);
+    if (reader->source)
+        reader->source->free(reader->source);
     g_clear_object(&reader->gunzip);
     g_free(reader);
+}
+
+gboolean fwp_trace_file_extend_head(FwpTraceFile *file)
+{
+    Reader *reader = (Reader *)file;
+
+    if (file->is_folder || reader->gunzip || file->head_size == PIECE_SIZE || !is_open(reader) ||
+        !gather_live_head(reader, NULL))
+        return FALSE;
+    file->head_size = reader->piece_size;
+    return TRUE;
 }
 
 gboolean fwp_trace_file_read(FwpTraceFile *file, FwpTraceConsumer consume, gpointer data,
@@ -145,18 +227,14 @@ gboolean fwp_trace_file_read(FwpTraceFile *file, FwpTraceConsumer consume, gpoin
                         file->path);
 
     while (reader->piece_size > 0) {
-        gint64 time = consume(data, reader->piece, reader->piece_size);
-        double fraction = reader->size ? (double)reader->n_read / (double)reader->size : -1;
-        gboolean goes_on = fwp_run_advance(reader->run, time, MIN(fraction, 1));
-
+        reader->time = consume(data, reader->piece, reader->piece_size);
+        advance(reader);
         if (!read_piece(reader, error))
             return FALSE;
-        if (!goes_on && reader->piece_size > 0) {
-            fwp_trace_file_warn_stopped(reader->run, file->path);
-            return TRUE;
-        }
     }
-    if (reader->is_damaged)
+    if (file->is_stopped && !reader->source->is_live)
+        fwp_trace_file_warn_stopped(reader->run, file->path);
+    else if (reader->is_damaged && !file->is_stopped)
         fwp_run_warn(reader->run, "gzip",
                      _("%s is cut short or damaged; only its start was read, so copy it again"),
                      file->path);

@@ -1,22 +1,32 @@
-/* A trace file, read once from start to end in constant memory. Gzip is undone on the way. Used on
- * the run's thread. */
+/* A trace, read once from start to end in constant memory. Gzip is undone on the way. A format
+ * that reads through here takes files and live input alike. Used on the run's thread. */
 #pragma once
 
 #include "backend.h"
+#include "file/source.h"
 
 #define FWP_TRACE_HEAD_SIZE ((gsize)64 * 1024)
 
 typedef struct {
-    const char *path;
+    const char *path;   /* or what else names the source to the user */
     gboolean is_folder; /* then it has no bytes */
-    /* The first bytes, until reading starts. They are fewer than the most only in a short file. */
+    /* The first bytes, until reading starts. They are fewer than the most only in a short file, or
+     * from a live source. */
     const guint8 *head;
     gsize head_size;
+    goffset size;        /* of the whole trace; 0 when unknown */
+    gboolean is_stopped; /* by the user, the duration or a lost source, at whatever byte */
 } FwpTraceFile;
 
 /* @run and @path outlive the result. */
 FwpTraceFile *fwp_trace_file_open(FwpRun *run, const char *path, GError **error);
+/* The same for any @source, which it takes. A live one is stopped after --duration. */
+FwpTraceFile *fwp_trace_file_new(FwpRun *run, const char *name, FwpByteSource *source,
+                                 GError **error);
 void fwp_trace_file_free(FwpTraceFile *file);
+
+/* Waits for more of a live source's head. FALSE if there will be no more. */
+gboolean fwp_trace_file_extend_head(FwpTraceFile *file);
 
 /* Takes the next @size bytes, and gives the time up to which all is recorded. */
 typedef gint64 (*FwpTraceConsumer)(gpointer data, const guint8 *bytes, gsize size);

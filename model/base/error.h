@@ -7,9 +7,10 @@
 
 typedef enum {
     FWP_ERROR_FAILED,
-    FWP_ERROR_USAGE,    /* an option is missing, unknown or malformed */
-    FWP_ERROR_FIRMWARE, /* the firmware faulted or exited with an error; its recording is whole */
-    FWP_ERROR_LIMIT,    /* a comparison or a budget failed */
+    FWP_ERROR_USAGE,      /* an option is missing, unknown or malformed */
+    FWP_ERROR_FIRMWARE,   /* the firmware faulted or exited with an error; its recording is whole */
+    FWP_ERROR_LIMIT,      /* a comparison or a budget failed */
+    FWP_ERROR_INCOMPLETE, /* the input can be read once the user gives what the message names */
 } FwpError;
 
 GQuark fwp_error_quark(void);

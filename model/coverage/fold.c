@@ -100,7 +100,8 @@ static void add_copy(FwpCoveredFile *file, FwpCoveredLine *line, const Placed *f
         const FwpCodeRow *row = placed->row;
         gint64 runs = MAX(count_runs(row), has_run(row));
 
-        line->self += row->share.amount;
+        line->self += row->share.amount + row->share.line_amount;
+        line->is_hit |= row->share.line_amount > 0;
         /* An IT carries the line of the code that it guards, and runs even when that does not. */
         if (row->flags & FWP_INSTRUCTION_GUARD && has_conditional)
             continue;

@@ -37,7 +37,8 @@ typedef enum {
     FWP_SITE_ASLEEP,
     FWP_SITE_HALTED,
     FWP_SITE_UNKNOWN,
-    FWP_SITE_FRAME, /* somewhere in its frame: an event trace tells no more */
+    FWP_SITE_FRAME,  /* somewhere in its frame: an event trace tells no more */
+    FWP_SITE_BUCKET, /* the PC was seen somewhere in the range: a histogram tells no more */
 } FwpSiteKind;
 
 /* Where time went. A row's value is shared among the site's instructions in proportion to their

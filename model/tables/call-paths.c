@@ -1,5 +1,6 @@
 #include "tables/call-paths.h"
 
+#include "tables/bucket.h"
 #include "tables/filter.h"
 
 typedef struct {
@@ -105,6 +106,17 @@ static FwpCallPath *path_of_frame(Builder *builder, FwpKey wanted)
     return builder->by_frame[wanted];
 }
 
+/* For a site that has no one instruction. */
+static FwpCallPath *path_of_site(Builder *builder, FwpCallPath *frame, const FwpSite *site)
+{
+    FwpCallPath *host = child_of(builder, frame, fwp_function_id_of_site(builder->snapshot, site));
+    const FwpScope *scope = builder->inlines && site->kind == FWP_SITE_BUCKET
+                                ? fwp_bucket_scope(fwp_snapshot_program(builder->snapshot), site)
+                                : NULL;
+
+    return scope ? enter_inlined(builder, host, scope) : host;
+}
+
 static void add_costs(Builder *builder)
 {
     const FwpProfile *profile = builder->paths->profile;
@@ -119,8 +131,7 @@ static void add_costs(Builder *builder)
             continue;
         }
         if (!fwp_site_is_code(cost->site)) {
-            child_of(builder, frame, fwp_function_id_of_site(builder->snapshot, cost->site))
-                ->self += cost->amount;
+            path_of_site(builder, frame, cost->site)->self += cost->amount;
             continue;
         }
         fwp_profile_share(profile, cost, shares);
@@ -150,6 +161,27 @@ static void add_calls(Builder *builder, const FwpFilter *filter)
 
             path->is_called = TRUE;
             fwp_total_add(&path->calls, total, FWP_TRACK_CALLS);
+        }
+    }
+}
+
+/* An arc tells no stack, so its callee stands where the samples do, under the root. */
+static void add_arcs(Builder *builder, const FwpFilter *filter)
+{
+    const FwpSnapshot *snapshot = builder->snapshot;
+    g_autoptr(GPtrArray) tracks = fwp_filter_tracks(filter, snapshot, FWP_TRACK_ARCS);
+
+    for (guint i = 0; i < tracks->len; i++) {
+        g_autoptr(GArray) totals = fwp_track_totals(tracks->pdata[i], filter->range, NULL);
+
+        for (guint j = 0; j < totals->len; j++) {
+            const FwpTotal *total = &g_array_index(totals, FwpTotal, j);
+            const FwpFrame *arc = fwp_snapshot_frame(snapshot, total->key);
+            FwpCallPath *path = child_of(builder, path_of_frame(builder, arc->parent),
+                                         fwp_function_id_of_frame(snapshot, arc));
+
+            path->is_called = TRUE;
+            path->calls.count += total->count;
         }
     }
 }
@@ -199,6 +231,7 @@ FwpCallPaths *fwp_call_paths_new(const FwpSnapshot *snapshot, const FwpFilter *f
     paths->all = g_ptr_array_new_with_free_func(g_free);
     add_costs(&builder);
     add_calls(&builder, filter);
+    add_arcs(&builder, filter);
     link_children(paths);
     return paths;
 }

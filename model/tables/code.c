@@ -1,5 +1,7 @@
 #include "tables/code.h"
 
+#include "tables/bucket.h"
+
 typedef struct {
     const FwpProgram *program;
     GArray *shares; /* in address order; an address may come more than once */
@@ -14,6 +16,17 @@ static int compare_addresses(gconstpointer left, gconstpointer right)
     return (a > b) - (a < b);
 }
 
+static void add_bucket(GArray *shares, const FwpProgram *program, const FwpCost *cost)
+{
+    guint64 address = 0;
+    FwpBucketReach reach = fwp_bucket_reach(program, cost->site, &address);
+
+    if (reach == FWP_BUCKET_IN_INSTRUCTION)
+        g_array_append_vals(shares, &(FwpShare){address, cost->count, .amount = cost->amount}, 1);
+    else if (reach == FWP_BUCKET_IN_LINE)
+        g_array_append_vals(shares, &(FwpShare){address, .line_amount = cost->amount}, 1);
+}
+
 static GArray *list_shares(const FwpProfile *profile)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(FwpShare));
@@ -25,6 +38,8 @@ static GArray *list_shares(const FwpProfile *profile)
         if (fwp_site_is_code(cost->site)) {
             fwp_profile_share(profile, cost, shares);
             g_array_append_vals(all, shares->data, shares->len);
+        } else if (cost->site->kind == FWP_SITE_BUCKET) {
+            add_bucket(all, fwp_snapshot_program(profile->snapshot), cost);
         }
     }
     g_array_sort(all, compare_addresses);
@@ -50,6 +65,7 @@ static void add_row(Merge *merge, FwpInstruction instruction)
         row.share.count += share->count;
         row.share.not_taken += share->not_taken;
         row.share.amount += share->amount;
+        row.share.line_amount += share->line_amount;
         row.is_hit |= share->count || share->amount;
     }
     if (row.is_hit || !(row.flags & FWP_INSTRUCTION_PADDING))

@@ -1,6 +1,6 @@
 /* What a profile charges time to: a function of the program, a named slice, an address outside
- * any function, a thread outside any slice, or a state such as asleep. An id keeps its meaning in
- * later snapshots. */
+ * any function, the functions that share a bucket, a thread outside any slice, or a state such as
+ * asleep. An id keeps its meaning in later snapshots. */
 #pragma once
 
 #include "store/snapshot.h"

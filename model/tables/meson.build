@@ -1,4 +1,5 @@
 model_sources += files(
+  'bucket.c',
   'call-paths.c',
   'calltree.c',
   'cell.c',

@@ -26,6 +26,7 @@ void fwp_profile_free(FwpProfile *profile);
 typedef struct {
     guint64 address;
     gint64 count, not_taken, amount;
+    gint64 line_amount; /* of a bucket that starts here: it is the line's, not the instruction's */
 } FwpShare;
 
 /* Replaces the contents of @shares. The cost's site must be code. */

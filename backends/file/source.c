@@ -1,0 +1,72 @@
+#include "file/source.h"
+
+#include "base/error.h"
+
+#include <poll.h>
+#include <sys/stat.h>
+
+typedef struct {
+    FwpByteSource source;
+    int fd;
+} Descriptor;
+
+static gssize read_descriptor(FwpByteSource *source, guint8 *buffer, gsize size, GError **error)
+{
+    struct pollfd waiting = {((Descriptor *)source)->fd, POLLIN};
+
+    if (poll(&waiting, 1, FWP_SOURCE_PATIENCE_MS) <= 0)
+        return 0;
+
+    gssize n_read = read(waiting.fd, buffer, size);
+
+    source->has_ended = n_read == 0;
+    if (n_read >= 0 || errno == EINTR || errno == EAGAIN)
+        return MAX(n_read, 0);
+    fwp_fail(error, FWP_ERROR_FAILED, "%s", g_strerror(errno));
+    return -1;
+}
+
+static void free_descriptor(FwpByteSource *source)
+{
+    close(((Descriptor *)source)->fd);
+    g_free(source);
+}
+
+FwpByteSource *fwp_byte_source_new_for_fd(int fd)
+{
+    Descriptor *descriptor = g_new(Descriptor, 1);
+    struct stat status;
+
+    *descriptor = (Descriptor){{read_descriptor, free_descriptor}, fd};
+    if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode))
+        descriptor->source.size = status.st_size;
+    return &descriptor->source;
+}
+
+typedef struct {
+    FwpByteSource source;
+    GInputStream *stream;
+} Memory;
+
+static gssize read_memory(FwpByteSource *source, guint8 *buffer, gsize size, GError **error)
+{
+    gssize n_read = g_input_stream_read(((Memory *)source)->stream, buffer, size, NULL, error);
+
+    source->has_ended = n_read == 0;
+    return n_read;
+}
+
+static void free_memory(FwpByteSource *source)
+{
+    g_object_unref(((Memory *)source)->stream);
+    g_free(source);
+}
+
+FwpByteSource *fwp_byte_source_new_for_bytes(GBytes *bytes)
+{
+    Memory *memory = g_new(Memory, 1);
+
+    *memory = (Memory){{read_memory, free_memory, (goffset)g_bytes_get_size(bytes)},
+                       g_memory_input_stream_new_from_bytes(bytes)};
+    return &memory->source;
+}
