@@ -16,6 +16,7 @@ subdir('decode')
 subdir('file')
 subdir('rtos')
 subdir('sim')
+subdir('stream')
 
 backends_lib = static_library('fwprof-backends', backends_sources,
   dependencies: [model_dep, backends_private_deps],

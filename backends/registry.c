@@ -2,11 +2,13 @@
 
 #include "base/error.h"
 #include "sim/sim.h"
+#include "stream/stream.h"
 
 #include <glib/gi18n.h>
 
 const FwpBackend *const fwp_backends[] = {
     &fwp_sim_backend,
+    &fwp_stream_backend,
     NULL,
 };
 

@@ -3,15 +3,15 @@
 #include "base/error.h"
 #include "file/coverage-format.h"
 #include "file/event-format.h"
-#include "file/format.h"
-#include "file/itm-format.h"
+#include "file/format-options.h"
 #include "inputs.h"
 
 #include <glib/gi18n.h>
 
 const FwpFormat *const fwp_formats[] = {
-    &fwp_lcov_format, &fwp_gcov_format,     &fwp_systemview_format, &fwp_ctf_format,
-    &fwp_btf_format,  &fwp_perfetto_format, &fwp_itm_format,        NULL,
+    &fwp_gmon_format,       &fwp_readprofile_format, &fwp_lcov_format, &fwp_gcov_format,
+    &fwp_systemview_format, &fwp_ctf_format,         &fwp_btf_format,  &fwp_perfetto_format,
+    &fwp_folded_format,     &fwp_addresses_format,   &fwp_itm_format,  NULL,
 };
 
 static GStrv list_format_ids(void)
@@ -26,7 +26,7 @@ static GStrv list_format_ids(void)
 const FwpOption fwp_option_input = {
     "input", FWP_OPTION_FILE, "FILE", N_("Trace file"), N_("The file to read"),
 };
-static const FwpOption input_format_option = {
+const FwpOption fwp_option_input_format = {
     "input-format",
     FWP_OPTION_CHOICE,
     "ID",
@@ -36,8 +36,8 @@ static const FwpOption input_format_option = {
     list_format_ids,
 };
 
-static const FwpOption *const file_options[] = {&input_format_option, FWP_INPUTS_OPTIONS,
-                                                FWP_ITM_OPTIONS, &fwp_option_gcov, NULL};
+static const FwpOption *const file_options[] = {FWP_INPUTS_OPTIONS, FWP_FORMAT_OPTIONS,
+                                                &fwp_option_gcov, NULL};
 
 /* What a file that is no trace is instead, and what to do about it; or NULL. */
 static const char *identify_other_file(const FwpTraceFile *file)
@@ -83,7 +83,7 @@ static const char *explain_refusal(const FwpTraceFile *file)
 static const FwpFormat *recognise(const FwpTraceFile *file, const FwpOptions *options,
                                   GError **error)
 {
-    const char *chosen = fwp_options_text(options, input_format_option.name);
+    const char *chosen = fwp_options_text(options, fwp_option_input_format.name);
     const char *other = identify_other_file(file);
     const FwpFormat *best = NULL;
     FwpSniff to_beat = other ? FWP_SNIFF_MAYBE : FWP_SNIFF_NO;
@@ -116,8 +116,7 @@ static const FwpFormat *recognise_patiently(FwpTraceFile *file, const FwpOptions
     return format ? format : recognise(file, options, error);
 }
 
-gboolean fwp_trace_file_import(FwpTraceFile *file, FwpRun *run, const FwpFormat *format,
-                               GError **error)
+static gboolean read_trace(FwpTraceFile *file, FwpRun *run, const FwpFormat *format, GError **error)
 {
     if (!file->is_folder && file->head_size == 0)
         return fwp_fail(error, FWP_ERROR_FAILED,
@@ -133,6 +132,14 @@ gboolean fwp_trace_file_import(FwpTraceFile *file, FwpRun *run, const FwpFormat 
     return format->read(file, run, error);
 }
 
+gboolean fwp_source_import(FwpByteSource *source, const char *name, FwpRun *run,
+                           const FwpFormat *format, GError **error)
+{
+    g_autoptr(FwpTraceFile) file = fwp_trace_file_new(run, name, source, error);
+
+    return file && read_trace(file, run, format, error);
+}
+
 static gboolean import(FwpRun *run, GError **error)
 {
     const char *path = fwp_options_text(run->options, fwp_option_input.name);
@@ -142,7 +149,7 @@ static gboolean import(FwpRun *run, GError **error)
 
     g_autoptr(FwpTraceFile) file = fwp_trace_file_open(run, path, error);
 
-    return file && fwp_trace_file_import(file, run, NULL, error);
+    return file && read_trace(file, run, NULL, error);
 }
 
 const FwpBackend fwp_file_backend = {

@@ -21,6 +21,9 @@ typedef struct {
 /* Of formats that are equally sure of a file, the first gets it. Ends with NULL. */
 extern const FwpFormat *const fwp_formats[];
 
-/* Records @file as @format, or if that is NULL, as --input-format or its content says. */
-gboolean fwp_trace_file_import(FwpTraceFile *file, FwpRun *run, const FwpFormat *format,
-                               GError **error);
+extern const FwpOption fwp_option_input_format;
+
+/* Takes @source and records it as @format, or if that is NULL, as --input-format or its content
+ * says. */
+gboolean fwp_source_import(FwpByteSource *source, const char *name, FwpRun *run,
+                           const FwpFormat *format, GError **error);

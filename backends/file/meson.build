@@ -4,3 +4,7 @@ backends_sources += files(
   'systemview-format.c',
 )
 backends_sources += files('coverage-format.c', 'gcov-format.c', 'lcov-format.c')
+backends_sources += files(
+  'address-layout.c', 'addresses-format.c', 'folded-format.c', 'gmon-format.c',
+  'readprofile-format.c', 'samples.c', 'text-file.c',
+)

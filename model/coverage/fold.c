@@ -80,8 +80,8 @@ static GArray *place_rows(Fold *fold, const GArray *rows)
         for (const FwpScope *scope = innermost; scope; scope = scope->parent) {
             FwpCoveredFunction *function = &fold->functions[scope->function->index];
 
-            function->is_hit |= has_run(row);
-            function->self += scope->parent ? 0 : row->share.amount;
+            function->is_hit |= has_run(row) || row->share.line_amount;
+            function->self += scope->parent ? 0 : row->share.amount + row->share.line_amount;
         }
     }
     g_array_sort(placed, compare_places);

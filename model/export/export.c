@@ -3,6 +3,9 @@
 #include "base/error.h"
 #include "export/coverage-report.h"
 #include "export/csv.h"
+#include "export/folded.h"
+#include "export/gmon.h"
+#include "export/readprofile.h"
 
 #include <glib/gi18n.h>
 
@@ -12,6 +15,9 @@ const FwpExport fwp_exports[] = {
      fwp_coverage_report_note},
     {"cobertura", N_("Coverage as XML, for CI systems"), fwp_cobertura_export,
      fwp_coverage_report_note},
+    {"folded", N_("Call stacks for flame graph tools"), fwp_folded_export},
+    {"gmon", N_("A histogram and call counts for gprof"), fwp_gmon_export},
+    {"readprofile", N_("A table for readprofile"), fwp_readprofile_export},
     {NULL},
 };
 

@@ -23,3 +23,12 @@ endforeach
 
 benchmark('events', executable('bench-events', 'bench-events.c', dependencies: events_dep),
           depends: fwprof, kwargs: benchmark_defaults)
+
+foreach name : ['addresses', 'histograms', 'live']
+  test(name, executable('test-' + name, 'test-' + name + '.c',
+                        dependencies: [stream_dep, fixture_dep]),
+       depends: [fwprof, demo_firmware], kwargs: test_defaults)
+endforeach
+
+benchmark('samples', executable('bench-samples', 'bench-samples.c', dependencies: support_dep),
+          depends: fwprof, kwargs: benchmark_defaults)

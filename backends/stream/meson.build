@@ -1,0 +1,1 @@
+backends_sources += files('serial.c', 'stream.c')

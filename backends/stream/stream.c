@@ -1,0 +1,111 @@
+#include "stream/stream.h"
+
+#include "base/error.h"
+#include "file/format-options.h"
+#include "stream/serial.h"
+
+#include <fcntl.h>
+#include <glib/gi18n.h>
+
+#define DEFAULT_BAUD 115200
+#define CONNECT_SECONDS 10
+
+static const FwpOption port_option = {
+    "port",
+    FWP_OPTION_TEXT,
+    "DEVICE",
+    N_("Serial port"),
+    N_("Read this serial port, such as /dev/ttyUSB0"),
+};
+static const FwpOption baud_option = {
+    "baud",
+    FWP_OPTION_FREQUENCY,
+    "RATE",
+    N_("Baud rate"),
+    N_("The serial port's rate; 115200 by default"),
+};
+static const FwpOption connect_option = {
+    "connect",
+    FWP_OPTION_TEXT,
+    "HOST:PORT",
+    N_("TCP address"),
+    N_("Read from this server; with neither it nor a serial port, from standard input"),
+};
+
+static const FwpOption *const stream_options[] = {
+    &port_option, &baud_option, &connect_option, &fwp_option_duration, FWP_FORMAT_OPTIONS, NULL,
+};
+
+static int open_port(const FwpRun *run, const char *path, GError **error)
+{
+    double baud = fwp_options_quantity(run->options, baud_option.name, DEFAULT_BAUD);
+
+    return fwp_serial_open(path, (guint32)CLAMP(baud, 1, G_MAXINT32), error);
+}
+
+static int open_socket(const FwpRun *run, const char *text, GError **error)
+{
+    g_autoptr(GSocketConnectable) address = g_network_address_parse(text, 0, NULL);
+
+    if (!address || !g_network_address_get_port(G_NETWORK_ADDRESS(address))) {
+        fwp_fail(error, FWP_ERROR_USAGE, _("--connect: write “%s” as HOST:PORT"), text);
+        return -1;
+    }
+
+    g_autoptr(GSocketClient) client =
+        g_object_new(G_TYPE_SOCKET_CLIENT, "enable-proxy", FALSE, "timeout", CONNECT_SECONDS, NULL);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GSocketConnection) connection =
+        g_socket_client_connect(client, address, run->cancellable, &cause);
+
+    if (!connection) {
+        fwp_fail(error, FWP_ERROR_FAILED, _("%s: %s; check that its server is running"), text,
+                 cause->message);
+        return -1;
+    }
+
+    int fd = fcntl(g_socket_get_fd(g_socket_connection_get_socket(connection)), F_DUPFD_CLOEXEC, 0);
+
+    if (fd < 0)
+        fwp_fail_on_file(error, text);
+    return fd;
+}
+
+static int open_standard_input(GError **error)
+{
+    int fd = isatty(STDIN_FILENO) ? -1 : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+
+    if (fd < 0)
+        fwp_fail(error, FWP_ERROR_USAGE,
+                 _("name a source with --port or --connect, or pipe a trace to standard input"));
+    return fd;
+}
+
+static gboolean record(FwpRun *run, GError **error)
+{
+    const char *port = fwp_options_text(run->options, port_option.name);
+    const char *address = fwp_options_text(run->options, connect_option.name);
+    const char *name = port ? port : address;
+
+    if (port && address)
+        return fwp_fail(error, FWP_ERROR_USAGE, _("give --port or --connect, not both"));
+
+    int fd =
+        !name ? open_standard_input(error) : (port ? open_port : open_socket)(run, name, error);
+
+    if (fd < 0)
+        return FALSE;
+
+    FwpByteSource *source = fwp_byte_source_new_for_fd(fd);
+
+    source->is_live = source->size == 0;
+    return fwp_source_import(source, name ? name : _("standard input"), run, NULL, error);
+}
+
+const FwpBackend fwp_stream_backend = {
+    "stream",
+    N_("Stream"),
+    N_("Decodes a trace as it arrives on a serial port, a socket or a pipe"),
+    stream_options,
+    record,
+};

@@ -1,0 +1,6 @@
+/* The backend that decodes a trace as it arrives on a serial port, a socket or standard input. */
+#pragma once
+
+#include "backend.h"
+
+extern const FwpBackend fwp_stream_backend;

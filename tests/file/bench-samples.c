@@ -1,0 +1,96 @@
+/* Imports ten million samples or buckets in each sample format, beside md5sum on the same file. */
+#include "support.h"
+
+#define N_EVENTS 10000000
+#define N_ADDRESSES 50000
+#define BASE 0x08000000
+
+static guint pick_address(void)
+{
+    return BASE + 2 * g_test_rand_int_range(0, N_ADDRESSES);
+}
+
+static void put_words(GString *bytes, const guint32 *words, gsize n_words)
+{
+    g_string_append_len(bytes, (const char *)words, (gssize)(n_words * sizeof *words));
+}
+
+static void put_address(GString *bytes, guint i)
+{
+    g_string_append_printf(bytes, "0x%08x\n", pick_address());
+}
+
+static void put_timed_address(GString *bytes, guint i)
+{
+    g_string_append_printf(bytes, "%s%u.%06u,0x%08x\r\n", i ? "" : "time,pc\r\n", i / 100000,
+                           i % 100000 * 10, pick_address());
+}
+
+static void put_stack(GString *bytes, guint i)
+{
+    guint leaf = pick_address() % 10000;
+
+    g_string_append_printf(bytes, "main;task_%u;function_%u 1\n", leaf % 7, leaf);
+}
+
+/* The histograms of many runs, one after another. */
+static void put_bin(GString *bytes, guint i)
+{
+    if (i == 0)
+        put_words(g_string_append(bytes, "gmon"), (guint32[4]){1}, 4);
+    if (i % N_ADDRESSES == 0)
+        put_words(g_string_append_c(bytes, 0),
+                  (guint32[8]){BASE, BASE + 2 * N_ADDRESSES, N_ADDRESSES, 100}, 8);
+    g_string_append_len(bytes, "\1\0", 2);
+}
+
+/* One table, in which every two hundredth bucket was hit. */
+static void put_bucket(GString *bytes, guint i)
+{
+    put_words(bytes, &(guint32){i ? (i % 200 == 1) * 200 : 2}, 1);
+}
+
+static void measure(const char *name, void (*put)(GString *bytes, guint i), const char *symbols)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+
+    for (guint i = 0; i < N_EVENTS; i++)
+        put(bytes, i);
+
+    const char *path = scratch_file("input", bytes->str, (gssize)bytes->len);
+    g_autoptr(Outcome) import = run_fwprof("report", path, "--format", "csv", "--symbols", symbols);
+    g_autoptr(Outcome) baseline = run_program("md5sum", path);
+    g_autoptr(Csv) functions = csv_parse(import->out);
+    double megabytes = (double)bytes->len / 1e6;
+
+    g_assert_cmpint(csv_sum(functions, "self"), ==, N_EVENTS);
+    g_print("%-12s %5.0f %8.0f %15.0f %11.1f %15.1f %12.0f\n", name, megabytes,
+            megabytes / import->seconds, megabytes / import->cpu_seconds,
+            N_EVENTS / 1e6 / import->seconds, N_EVENTS / 1e6 / import->cpu_seconds,
+            megabytes / baseline->seconds);
+}
+
+static void bench_import(void)
+{
+    g_autoptr(GString) map = g_string_new("08000000 T _stext\n");
+
+    for (guint offset = 0; offset < 2 * N_ADDRESSES; offset += 128)
+        g_string_append_printf(map, "%08x 00000080 T function_%u\n", BASE + offset, offset);
+
+    const char *symbols = scratch_file("symbols.map", map->str, -1);
+
+    g_print("%-12s %5s %8s %15s %11s %15s %12s\n", "format", "MB", "MB/s", "per CPU second",
+            "M events/s", "per CPU second", "md5sum MB/s");
+    measure("addresses", put_address, symbols);
+    measure("with times", put_timed_address, symbols);
+    measure("folded", put_stack, symbols);
+    measure("gmon", put_bin, symbols);
+    measure("readprofile", put_bucket, symbols);
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    g_test_add_func("/bench/samples", bench_import);
+    return g_test_run();
+}
