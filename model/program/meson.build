@@ -29,6 +29,8 @@ model_sources += files(
   'places.c',
   'program.c',
   'ranges.c',
+  'riscv-opcodes.c',
+  'riscv-text.c',
   'source-check.c',
   'sources.c',
   'svd.c',
