@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "sim/arm/cores.h"
+#include "sim/riscv/cores.h"
 #include "sim/system/layout.h"
 #include "sim/system/unknown-peripherals.h"
 
@@ -9,6 +10,7 @@
 
 static const FwpArchitecture *const architectures[] = {
     &fwp_arm_architecture,
+    &fwp_riscv_architecture,
 };
 
 GStrv fwp_machine_list_cores(void)

@@ -30,7 +30,7 @@ FwpStop fwp_machine_run(FwpSimMachine *machine, gint64 cycles);
 /* As a debugger would: with privilege, and able to write ROM. FALSE is a bus error. */
 gboolean fwp_machine_read(FwpSimMachine *machine, guint32 address, void *bytes, gsize size);
 gboolean fwp_machine_write(FwpSimMachine *machine, guint32 address, const void *bytes, gsize size);
-/* The numbers are the architecture's; see arm/cores.h. */
+/* The numbers are the architecture's; see its cores.h. */
 guint32 fwp_machine_register(FwpSimMachine *machine, guint number);
 void fwp_machine_set_register(FwpSimMachine *machine, guint number, guint32 value);
 

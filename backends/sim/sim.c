@@ -160,7 +160,7 @@ static gboolean run_simulator(FwpRun *run, GError **error)
 const FwpBackend fwp_sim_backend = {
     .id = "sim",
     .title = N_("Simulator"),
-    .summary = N_("Run the firmware on a simulated Cortex-M core, and count every instruction"),
+    .summary = N_("Run the firmware on a simulated core, and count every instruction"),
     .options = (const FwpOption *const[]){&fwp_option_duration, &fwp_option_watch, &cpu_option,
                                           &until_option, &files_option, &fwp_option_rtos,
                                           &fwp_option_orti, &fwp_option_task_variable, NULL},

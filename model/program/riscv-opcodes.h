@@ -14,35 +14,35 @@ enum {
 
 #define FWP_RISCV_DYNAMIC_ROUNDING 7
 
-#define FWP_RISCV_CSRS(X) \
-    X(FFLAGS, "fflags", 0x001) \
-    X(FRM, "frm", 0x002) \
-    X(FCSR, "fcsr", 0x003) \
-    X(MSTATUS, "mstatus", 0x300) \
-    X(MISA, "misa", 0x301) \
-    X(MIE, "mie", 0x304) \
-    X(MTVEC, "mtvec", 0x305) \
-    X(MCOUNTEREN, "mcounteren", 0x306) \
-    X(MSTATUSH, "mstatush", 0x310) \
-    X(MCOUNTINHIBIT, "mcountinhibit", 0x320) \
-    X(MSCRATCH, "mscratch", 0x340) \
-    X(MEPC, "mepc", 0x341) \
-    X(MCAUSE, "mcause", 0x342) \
-    X(MTVAL, "mtval", 0x343) \
-    X(MIP, "mip", 0x344) \
-    X(MCYCLE, "mcycle", 0xb00) \
-    X(MINSTRET, "minstret", 0xb02) \
-    X(MCYCLEH, "mcycleh", 0xb80) \
-    X(MINSTRETH, "minstreth", 0xb82) \
-    X(CYCLE, "cycle", 0xc00) \
-    X(TIME, "time", 0xc01) \
-    X(INSTRET, "instret", 0xc02) \
-    X(CYCLEH, "cycleh", 0xc80) \
-    X(TIMEH, "timeh", 0xc81) \
-    X(INSTRETH, "instreth", 0xc82) \
-    X(MVENDORID, "mvendorid", 0xf11) \
-    X(MARCHID, "marchid", 0xf12) \
-    X(MIMPID, "mimpid", 0xf13) \
+#define FWP_RISCV_CSRS(X)                                                                          \
+    X(FFLAGS, "fflags", 0x001)                                                                     \
+    X(FRM, "frm", 0x002)                                                                           \
+    X(FCSR, "fcsr", 0x003)                                                                         \
+    X(MSTATUS, "mstatus", 0x300)                                                                   \
+    X(MISA, "misa", 0x301)                                                                         \
+    X(MIE, "mie", 0x304)                                                                           \
+    X(MTVEC, "mtvec", 0x305)                                                                       \
+    X(MCOUNTEREN, "mcounteren", 0x306)                                                             \
+    X(MSTATUSH, "mstatush", 0x310)                                                                 \
+    X(MCOUNTINHIBIT, "mcountinhibit", 0x320)                                                       \
+    X(MSCRATCH, "mscratch", 0x340)                                                                 \
+    X(MEPC, "mepc", 0x341)                                                                         \
+    X(MCAUSE, "mcause", 0x342)                                                                     \
+    X(MTVAL, "mtval", 0x343)                                                                       \
+    X(MIP, "mip", 0x344)                                                                           \
+    X(MCYCLE, "mcycle", 0xb00)                                                                     \
+    X(MINSTRET, "minstret", 0xb02)                                                                 \
+    X(MCYCLEH, "mcycleh", 0xb80)                                                                   \
+    X(MINSTRETH, "minstreth", 0xb82)                                                               \
+    X(CYCLE, "cycle", 0xc00)                                                                       \
+    X(TIME, "time", 0xc01)                                                                         \
+    X(INSTRET, "instret", 0xc02)                                                                   \
+    X(CYCLEH, "cycleh", 0xc80)                                                                     \
+    X(TIMEH, "timeh", 0xc81)                                                                       \
+    X(INSTRETH, "instreth", 0xc82)                                                                 \
+    X(MVENDORID, "mvendorid", 0xf11)                                                               \
+    X(MARCHID, "marchid", 0xf12)                                                                   \
+    X(MIMPID, "mimpid", 0xf13)                                                                     \
     X(MHARTID, "mhartid", 0xf14)
 
 #define FWP_RISCV_CSR_CONSTANT(constant, name, number) FWP_CSR_##constant = (number),

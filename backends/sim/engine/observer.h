@@ -14,6 +14,10 @@ typedef struct {
     guint32 handler;
     gboolean is_requested;         /* by the task itself, as with a system call */
     const FwpContext *interrupted; /* NULL if another exception ran just before */
+    /* Where no vector table in the program can name it: its name, unless it has a handler that
+     * serves no other. Bit 31 of its number then only tells interrupts from exceptions. */
+    const char *name;
+    guint32 own_handler;
 } FwpExceptionEntry;
 
 typedef struct {

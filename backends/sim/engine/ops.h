@@ -10,7 +10,7 @@ typedef struct FwpOp FwpOp;
 /* Operands are indexes into one file of 32-bit registers. Those below FWP_TEMP0 belong to the
  * architecture. */
 enum {
-    FWP_TEMP0 = 64, /* temporaries last for one instruction */
+    FWP_TEMP0 = 66, /* temporaries last for one instruction */
     FWP_TEMP1,
     FWP_TEMP2,
     FWP_TEMP3,

@@ -150,11 +150,22 @@ static FwpKey interrupt_thread(const FwpProfiler *profiler, guint number)
     return GPOINTER_TO_UINT(g_hash_table_lookup(profiler->interrupts, GUINT_TO_POINTER(number)));
 }
 
+static char *name_interrupt(const FwpProgram *program, const FwpExceptionEntry *entry)
+{
+    const FwpBody *body =
+        entry->own_handler ? fwp_program_body_at(program, entry->own_handler) : NULL;
+
+    if (!entry->name)
+        return fwp_exception_name_by_handler(program, entry->number, entry->handler);
+    return g_strdup(body && body->address == entry->own_handler ? body->function->name
+                                                                : entry->name);
+}
+
 static FwpKey add_interrupt(FwpProfiler *profiler, const FwpExceptionEntry *entry)
 {
-    g_autofree char *name =
-        fwp_exception_name_by_handler(profiler->program, entry->number, entry->handler);
-    FwpKey thread = fwp_sink_add_thread(profiler->sink, FWP_THREAD_INTERRUPT, entry->number, name);
+    g_autofree char *name = name_interrupt(profiler->program, entry);
+    FwpKey thread =
+        fwp_sink_add_thread(profiler->sink, FWP_THREAD_INTERRUPT, entry->number & G_MAXINT32, name);
 
     g_hash_table_insert(profiler->interrupts, GUINT_TO_POINTER(entry->number),
                         GUINT_TO_POINTER(thread));
