@@ -126,7 +126,7 @@ static FwpRecording *open_recording(FwpDocument *document, FwpRecorder **recorde
     return *recorder ? fwp_recorder_open_recording(*recorder, error) : NULL;
 }
 
-static gboolean is_elf(const char *path)
+gboolean fwp_is_elf_file(const char *path)
 {
     FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
     char magic[SELFMAG] = {0};
@@ -153,7 +153,7 @@ static void load(GTask *task, gpointer source, gpointer data, GCancellable *canc
             fwp_recording_read(document->recording, status.error ? NULL : &status.error);
     g_mutex_unlock(&document->recording_lock);
     status.is_import = document->input && recorder;
-    status.is_firmware = document->input && !status.snapshot && is_elf(document->input);
+    status.is_firmware = document->input && !status.snapshot && fwp_is_elf_file(document->input);
     g_clear_pointer(&recorder, fwp_recorder_free);
     publish(document, status);
     g_task_return_boolean(task, TRUE);

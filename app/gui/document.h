@@ -17,6 +17,8 @@ typedef struct {
     GError *error;        /* once it is over */
 } FwpDocumentStatus;
 
+gboolean fwp_is_elf_file(const char *path);
+
 /* These copy @options. Nothing happens until fwp_document_start(). */
 FwpDocument *fwp_document_new_for_input(const char *path, const FwpOptions *options);
 FwpDocument *fwp_document_new_for_run(const FwpBackend *backend, const FwpOptions *options);

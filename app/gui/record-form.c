@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "file/file.h"
+#include "inputs.h"
 #include "memory.h"
 #include "option-row.h"
 
@@ -27,10 +28,41 @@ G_DEFINE_FINAL_TYPE(FwpRecordForm, fwp_record_form, ADW_TYPE_WINDOW)
 
 static guint submitted_signal;
 
+/* Each further input gets a line for its offset, ready to be changed. */
+static GStrv imported_values(const FwpOptions *options, const FwpOption *option)
+{
+    const char *const *others = fwp_options_list(options, fwp_option_with.name);
+    g_autoptr(GStrvBuilder) values = g_strv_builder_new();
+
+    if (option != &fwp_option_offset || fwp_options_has(options, option->name))
+        return g_strdupv((GStrv)fwp_options_list(options, option->name));
+    for (guint i = 0; others[i]; i++) {
+        g_autofree char *value = g_strdup_printf("%u=0ms", i + 2);
+
+        g_strv_builder_add(values, value);
+    }
+    return g_strv_builder_end(values);
+}
+
+/* Whether the import's error names @option, or it sets several inputs apart. */
+static gboolean is_asked_for(FwpRecordForm *form, const FwpOption *option)
+{
+    if (!form->import)
+        return FALSE;
+
+    const GError *error = fwp_document_status(form->import)->error;
+    g_autofree char *flag = g_strconcat("--", option->name, NULL);
+
+    if (option == &fwp_option_with || option == &fwp_option_offset ||
+        option == &fwp_option_input_clock)
+        return fwp_options_has(fwp_document_options(form->import), fwp_option_with.name);
+    return error && strstr(error->message, flag);
+}
+
 static GStrv first_values(FwpRecordForm *form, const FwpOption *option)
 {
     if (form->import)
-        return g_strdupv((GStrv)fwp_options_list(fwp_document_options(form->import), option->name));
+        return imported_values(fwp_document_options(form->import), option);
     if (form->firmware && g_str_equal(option->name, "elf"))
         return g_strdupv((char *[]){form->firmware, NULL});
     return fwp_memory_get(form->backend->id, option->name);
@@ -52,7 +84,7 @@ static GtkWidget *page_new(FwpRecordForm *form)
         GtkWidget *row = fwp_option_row_new(option, (const char *const *)values);
 
         g_ptr_array_add(form->rows, row);
-        if (option->flags & FWP_OPTION_ADVANCED) {
+        if (option->flags & FWP_OPTION_ADVANCED && !is_asked_for(form, option)) {
             adw_expander_row_add_row(advanced, row);
             if (values[0])
                 adw_expander_row_set_expanded(advanced, TRUE);
@@ -219,5 +251,6 @@ GtkWindow *fwp_record_form_new_for_import(FwpDocument *document)
     gtk_widget_set_visible(
         gtk_widget_get_ancestor(GTK_WIDGET(form->backend_row), ADW_TYPE_PREFERENCES_GROUP), FALSE);
     offer(form, only_files);
+    show_error(form, fwp_document_status(document)->error);
     return GTK_WINDOW(form);
 }

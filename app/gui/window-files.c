@@ -3,6 +3,7 @@
 #include "chooser.h"
 #include "demo.h"
 #include "file/file.h"
+#include "inputs.h"
 #include "record-form.h"
 
 #include <glib/gi18n.h>
@@ -148,18 +149,48 @@ void fwp_window_load(FwpWindow *window, FwpDocument *document)
     fwp_window_confirm_drop(window, start_waiting);
 }
 
-void fwp_window_open_path(gpointer window, const char *path)
+/* The first that is no ELF; an ELF alone is opened too, which offers to record it. */
+static const char *find_main_input(const GSList *files)
+{
+    for (const GSList *file = files; file; file = file->next) {
+        const char *path = g_file_peek_path(file->data);
+
+        if (path && !fwp_is_elf_file(path))
+            return path;
+    }
+    return files ? g_file_peek_path(files->data) : NULL;
+}
+
+void fwp_window_open_files(gpointer window, const GSList *files)
 {
     g_autoptr(FwpOptions) options = fwp_options_new();
-    g_autoptr(FwpDocument) document = fwp_document_new_for_input(path, options);
+    const char *input = find_main_input(files);
+
+    if (!input)
+        return;
+    for (const GSList *file = files; file; file = file->next) {
+        const char *path = g_file_peek_path(file->data);
+
+        if (path && path != input)
+            fwp_backend_set_option(&fwp_file_backend, options,
+                                   fwp_is_elf_file(path) ? "elf" : fwp_option_with.name, path,
+                                   NULL);
+    }
+
+    g_autoptr(FwpDocument) document = fwp_document_new_for_input(input, options);
 
     fwp_window_load(window, document);
 }
 
-static void open_file(GSimpleAction *action, GVariant *path, gpointer window)
+static void open_file(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    fwp_window_with_path(window, path, _("Open a Recording or a Trace File"),
-                         GTK_FILE_CHOOSER_ACTION_OPEN, NULL, fwp_window_open_path);
+    const char *path = g_variant_get_string(parameter, NULL);
+    g_autoptr(GFile) file = *path ? g_file_new_for_path(path) : NULL;
+
+    if (file)
+        fwp_window_open_files(window, &(GSList){file});
+    else
+        fwp_choose_files(window, _("Open Recordings or Trace Files"), fwp_window_open_files);
 }
 
 static void import_with_elf(gpointer data, const char *path)

@@ -36,7 +36,8 @@ void fwp_window_start(FwpWindow *window, FwpDocument *document);
 void fwp_window_close_document(FwpWindow *window);
 /* Takes @step now, or when the user has saved or discarded the document, or never. */
 void fwp_window_confirm_drop(FwpWindow *window, FwpWindowStep step);
-void fwp_window_open_path(gpointer window, const char *path);
+/* @files is a list of GFile: inputs for one timeline, and any ELF files for them. */
+void fwp_window_open_files(gpointer window, const GSList *files);
 void fwp_window_show_form(FwpWindow *window, GtkWindow *form);
 
 void fwp_window_show_error(FwpWindow *window, const GError *error);

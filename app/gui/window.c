@@ -1,6 +1,8 @@
 #include "window-private.h"
 
 #include "base/config.h"
+#include "base/error.h"
+#include "inputs.h"
 #include "memory.h"
 #include "record-form.h"
 #include "welcome.h"
@@ -128,6 +130,24 @@ static void show_recorded_warnings(FwpWindow *window, const FwpSnapshot *snapsho
     }
 }
 
+static void offer_import_options(FwpWindow *window, const FwpSnapshot *snapshot)
+{
+    const FwpOptions *options = fwp_document_options(window->document);
+
+    if (fwp_snapshot_timing(snapshot) == FWP_TIMING_TICKS && fwp_snapshot_hertz(snapshot) <= 0)
+        fwp_notices_show(
+            window->notices,
+            &(FwpNotice){"clock", _("This trace does not tell its clock, so times are in ticks."),
+                         FALSE, _("Set _Clock…"), "win.import-options"});
+    else
+        fwp_notices_forget(window->notices, "clock");
+    if (fwp_options_has(options, fwp_option_with.name) &&
+        !fwp_options_has(options, fwp_option_offset.name))
+        fwp_notices_show(window->notices,
+                         &(FwpNotice){"offsets", _("Each input is placed by its own timestamps."),
+                                      FALSE, _("Adjust _Offsets…"), "win.import-options"});
+}
+
 static void show_notices(FwpWindow *window)
 {
     const FwpDocumentStatus *status = fwp_document_status(window->document);
@@ -140,6 +160,8 @@ static void show_notices(FwpWindow *window)
                                       _("This trace has no symbols. Choose the firmware’s ELF file "
                                         "to see function names and source."),
                                       FALSE, _("Choose _ELF File…"), "win.choose-elf::"});
+    if (status->is_import)
+        offer_import_options(window, status->snapshot);
     if (status->error)
         fwp_notices_show(window->notices, &(FwpNotice){"outcome", status->error->message, TRUE});
     else if (status->is_import && fwp_document_was_stopped(window->document))
@@ -177,6 +199,9 @@ static void give_up_incoming(FwpWindow *window)
 
     if (status->is_firmware)
         fwp_window_show_form(window, fwp_record_form_new(fwp_document_input(window->incoming)));
+    else if (fwp_document_input(window->incoming) && !window->form &&
+             g_error_matches(status->error, FWP_ERROR, FWP_ERROR_INCOMPLETE))
+        fwp_window_show_form(window, fwp_record_form_new_for_import(window->incoming));
     else if (status->error && !window->form && !fwp_document_was_stopped(window->incoming))
         fwp_window_show_error(window, status->error);
     drop(window, &window->incoming);
@@ -280,11 +305,8 @@ static void add_mouse_button(FwpWindow *window, guint button, const char *action
 
 static gboolean on_drop(FwpWindow *window, const GValue *value)
 {
-    const char *path = g_file_peek_path(g_value_get_object(value));
-
-    if (path)
-        fwp_window_open_path(window, path);
-    return path != NULL;
+    fwp_window_open_files(window, g_value_get_boxed(value));
+    return TRUE;
 }
 
 static void destroy(FwpWindow *window)
@@ -336,7 +358,7 @@ static void fwp_window_init(FwpWindow *window)
         {"stop", stop}, {"back", go_back},     {"forward", go_forward},
         {"find", find}, {"about", show_about}, {"clear-filter", clear_filter},
     };
-    GtkDropTarget *files = gtk_drop_target_new(G_TYPE_FILE, GDK_ACTION_COPY);
+    GtkDropTarget *files = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 
     gtk_widget_init_template(GTK_WIDGET(window));
     window->state = fwp_view_state_new();

@@ -1,5 +1,5 @@
 stream_dep = declare_dependency(
-  link_with: static_library('test-stream', 'stream.c', dependencies: support_dep),
+  link_with: static_library('test-stream', 'gprof.c', 'stream.c', dependencies: support_dep),
   dependencies: [support_dep, backends_dep],
 )
 

@@ -1,5 +1,6 @@
 /* gmon and readprofile in and out, beside gprof and readprofile; and folded stacks. */
 #include "fixture.h"
+#include "gprof.h"
 
 #define SYMBOLS                                                                                    \
     "00001000 T _stext\n00001000 T alpha\n00001020 T beta\n00001044 T gamma\n00001060 T _etext\n"
@@ -89,31 +90,6 @@ static void test_gmon_faults(void)
                  "cut short");
     assert_refuses(run_fwprof("report", save(g_string_truncate(bytes, 30)), "--symbols", symbols()),
                    1, "header");
-}
-
-/* Checks each line of gprof's flat profile against @functions, and gives the sum of them. */
-static gint64 compare_with_gprof(const char *gprof, const char *elf, const char *gmon,
-                                 const Csv *functions, double rate)
-{
-    g_autoptr(Outcome) flat = run_program(gprof, "-b", "-p", elf, gmon);
-    g_autoptr(GRegex) pattern =
-        g_regex_new("^ *[\\d.]+ +[\\d.]+ +([\\d.]+) +(?:(\\d+) +[\\d.]+ +[\\d.]+ +)?(\\w+)$",
-                    G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    gint64 sum = 0;
-
-    for (g_regex_match(pattern, flat->out, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_auto(GStrv) cells = g_match_info_fetch_all(match);
-        guint row = csv_row(functions, "function", cells[3]);
-
-        g_assert_cmpfloat_with_epsilon(g_ascii_strtod(cells[1], NULL) * rate,
-                                       csv_real(functions, row, "self"), 0.01);
-        if (*cells[2])
-            g_assert_cmpstr(cells[2], ==, csv_cell(functions, row, "calls"));
-        sum += csv_integer(functions, row, "self");
-    }
-    return sum;
 }
 
 static void test_gcc_pg(void)

@@ -266,6 +266,39 @@ static void test_trace_file(void)
     gui_quit(gui);
 }
 
+static void test_asking_for_options(void)
+{
+    Gui *gui = gui_start("open", scratch_file("list", "1 0x104\n2 0x130\n", -1));
+
+    gui_wait(gui, "form-error", "*what column 1 holds*");
+    gui_fill(gui, "columns", "ticks,address");
+    gui_click(gui, "FwpRecordForm", "Import");
+    gui_wait(gui, "functions", "0x00000130");
+    gui_click(gui, "notices", "Set Clock…");
+    gui_fill(gui, "clock", "1kHz");
+    gui_click(gui, "FwpRecordForm", "Import");
+    gui_wait_gone(gui, "notices", "*its clock*");
+    gui_quit(gui);
+}
+
+static void test_offsets(void)
+{
+    const char *list = scratch_file("timed", "time,pc\n0.5,0x104\n1.0,0x130\n", -1);
+    Gui *gui = gui_start("open", list, list);
+
+    gui_click(gui, "notices", "Adjust Offsets…");
+    gui_fill(gui, "offset", "2=2s");
+    gui_click(gui, "FwpRecordForm", "Import");
+    gui_wait_gone(gui, "notices", "*own timestamps*");
+    gui_wait_idle(gui);
+
+    g_autoptr(Csv) trace =
+        report_csv(gui_write(gui, "win.save", "both.fwprof"), "--table", "trace");
+
+    g_assert_cmpfloat(csv_real(trace, 3, "time"), ==, 3);
+    gui_quit(gui);
+}
+
 static void test_missing_source(void)
 {
     g_autofree char *bytes = NULL;
@@ -297,6 +330,8 @@ int main(int argc, char **argv)
     g_test_add_func("/window/record-form", test_record_form);
     g_test_add_func("/window/bad-files", test_bad_files);
     g_test_add_func("/window/trace-file", test_trace_file);
+    g_test_add_func("/window/asking-for-options", test_asking_for_options);
+    g_test_add_func("/window/offsets", test_offsets);
     g_test_add_func("/window/missing-source", test_missing_source);
     return g_test_run();
 }
