@@ -40,6 +40,15 @@ static const FwpOption files_option = {
     FWP_OPTION_ADVANCED,
 };
 
+static const FwpOption interpret_option = {
+    "interpret",
+    FWP_OPTION_FLAG,
+    NULL,
+    N_("Interpret"),
+    N_("Make no code for this computer's processor: slower, with the same results"),
+    FWP_OPTION_ADVANCED,
+};
+
 static void simulation_clear(FwpSimulation *simulation)
 {
     g_clear_pointer(&simulation->watches, fwp_watches_free);
@@ -87,6 +96,8 @@ static gboolean set_up(FwpSimulation *simulation, GError **error)
         return FALSE;
 
     FwpCpu *cpu = simulation->machine->cpu;
+    if (fwp_options_has(run->options, "interpret"))
+        fwp_cpu_only_interpret(cpu);
     cpu->stops_when_stuck = !fwp_options_has(run->options, "duration");
     fwp_sink_set_fact(run->sink, "cpu", cpu->core->name);
     fwp_simulation_choose_clock(simulation);
@@ -162,7 +173,8 @@ const FwpBackend fwp_sim_backend = {
     .title = N_("Simulator"),
     .summary = N_("Run the firmware on a simulated core, and count every instruction"),
     .options = (const FwpOption *const[]){&fwp_option_duration, &fwp_option_watch, &cpu_option,
-                                          &until_option, &files_option, &fwp_option_rtos,
-                                          &fwp_option_orti, &fwp_option_task_variable, NULL},
+                                          &until_option, &files_option, &interpret_option,
+                                          &fwp_option_rtos, &fwp_option_orti,
+                                          &fwp_option_task_variable, NULL},
     .run = run_simulator,
 };

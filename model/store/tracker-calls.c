@@ -201,6 +201,24 @@ FwpKey fwp_core_call(FwpCore *core, gint64 time, guint64 target, guint64 return_
     return callee->frame;
 }
 
+FwpCallTally *fwp_core_tally(FwpCore *core, gint64 time, FwpKey caller, guint64 stack_pointer,
+                             guint64 *return_address)
+{
+    FwpStack *stack = core->top;
+
+    if (!stack || stack->n_calls < 2 || stack->n_calls >= FWP_TRACKER_MAX_DEPTH - 1)
+        return NULL;
+
+    const FwpCall *call = &stack->calls[stack->n_calls - 1];
+    if (call->kind > FWP_CALL_TAIL || call[-1].frame != caller || call->start.time != time ||
+        call->stack_pointer != stack_pointer || call->depth >= stack->tracks->n_depths ||
+        core->tracker->newest_frame >= MAX_FRAMES)
+        return NULL;
+    *return_address = call->return_address;
+    return fwp_gatherer_tally(core->tracker->gatherer, stack->tracks->calls[call->depth],
+                              call->frame);
+}
+
 void fwp_stack_enter(FwpStack *stack, gint64 time, FwpCallee callee)
 {
     FwpFrame frame = {parent_frame(stack), stack->thread, callee.name, callee.address};

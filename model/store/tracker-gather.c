@@ -4,10 +4,10 @@
 #include "store/tracker-private.h"
 
 typedef struct {
+    FwpCallTally tally;
     FwpSinkTrack *track;
     FwpRow shortest, longest;
-    gint64 count, value;
-    gint64 first, end;
+    gint64 first;
     guint64 time_sum, span_sum; /* to recover a third call exactly; they may wrap */
 } Gathered;
 
@@ -17,25 +17,26 @@ typedef struct {
 } Pending;
 
 struct FwpGatherer {
-    GArray *slots;    /* of guint32, by frame: an index into @gathered, plus 1 */
-    GArray *gathered; /* of Gathered */
-    GArray *pending;  /* of Pending */
+    GPtrArray *by_frame; /* of Gathered */
+    GPtrArray *gathered; /* owns them, and keeps them for later use */
+    guint n_gathered;
+    GArray *pending; /* of Pending */
 };
 
 FwpGatherer *fwp_gatherer_new(void)
 {
-    FwpGatherer *gatherer = g_new(FwpGatherer, 1);
+    FwpGatherer *gatherer = g_new0(FwpGatherer, 1);
 
-    gatherer->slots = g_array_new(FALSE, TRUE, sizeof(guint32));
-    gatherer->gathered = g_array_new(FALSE, FALSE, sizeof(Gathered));
+    gatherer->by_frame = g_ptr_array_new();
+    gatherer->gathered = g_ptr_array_new_with_free_func(g_free);
     gatherer->pending = g_array_new(FALSE, FALSE, sizeof(Pending));
     return gatherer;
 }
 
 void fwp_gatherer_free(FwpGatherer *gatherer)
 {
-    g_array_unref(gatherer->slots);
-    g_array_unref(gatherer->gathered);
+    g_ptr_array_unref(gatherer->by_frame);
+    g_ptr_array_unref(gatherer->gathered);
     g_array_unref(gatherer->pending);
     g_free(gatherer);
 }
@@ -48,49 +49,71 @@ static void add_pending(FwpGatherer *gatherer, FwpSinkTrack *track, FwpRow row)
 G_GNUC_NO_INLINE static void add_first(FwpGatherer *gatherer, FwpSinkTrack *track,
                                        const FwpRow *call)
 {
-    Gathered first = {
-        track,      *call,     *call, 1, call->value, call->time, call->time + call->span,
-        call->time, call->span};
+    if (gatherer->n_gathered == gatherer->gathered->len)
+        g_ptr_array_add(gatherer->gathered, g_new(Gathered, 1));
+    if (call->key >= gatherer->by_frame->len)
+        g_ptr_array_set_size(gatherer->by_frame, (int)call->key + 1);
 
-    if (call->key >= gatherer->slots->len)
-        g_array_set_size(gatherer->slots, call->key + 1);
-    g_array_index(gatherer->slots, guint32, call->key) =
-        g_array_append_val(gatherer->gathered, first)->len;
+    Gathered *calls = gatherer->gathered->pdata[gatherer->n_gathered++];
+    *calls = (Gathered){{call->value, call->value, 1, call->value, call->time + call->span},
+                        track,
+                        *call,
+                        *call,
+                        call->time,
+                        call->time,
+                        call->span};
+    gatherer->by_frame->pdata[call->key] = calls;
+}
+
+static inline Gathered *find(const FwpGatherer *gatherer, const FwpSinkTrack *track, FwpKey frame)
+{
+    Gathered *calls = frame < gatherer->by_frame->len ? gatherer->by_frame->pdata[frame] : NULL;
+
+    return calls && calls->track == track ? calls : NULL;
 }
 
 void fwp_gatherer_add(FwpGatherer *gatherer, FwpSinkTrack *track, const FwpRow *call)
 {
-    guint32 slot =
-        call->key < gatherer->slots->len ? g_array_index(gatherer->slots, guint32, call->key) : 0;
+    Gathered *calls = find(gatherer, track, call->key);
 
     if (call->value == FWP_UNMEASURED) {
         add_pending(gatherer, track, *call);
         return;
     }
-    if (!slot || g_array_index(gatherer->gathered, Gathered, slot - 1).track != track) {
+    if (!calls) {
         add_first(gatherer, track, call);
         return;
     }
 
-    Gathered *calls = &g_array_index(gatherer->gathered, Gathered, slot - 1);
-
     /* The second call always takes one of the two places, so they are never the same call. */
-    if (call->value < calls->shortest.value)
+    FwpCallTally *tally = &calls->tally;
+    if (call->value < tally->shortest) {
         calls->shortest = *call;
-    else if (call->value > calls->longest.value || calls->count == 1)
+        tally->shortest = call->value;
+    } else if (call->value > tally->longest || tally->count == 1) {
         calls->longest = *call;
-    calls->count++;
-    calls->value += call->value;
-    calls->end = call->time + call->span;
+        tally->longest = call->value;
+    }
+    tally->count++;
+    tally->value += call->value;
+    tally->end = call->time + call->span;
     calls->time_sum += call->time;
     calls->span_sum += call->span;
+}
+
+/* Up to the third call, there is more to keep than a tally holds. */
+FwpCallTally *fwp_gatherer_tally(FwpGatherer *gatherer, const FwpSinkTrack *track, FwpKey frame)
+{
+    Gathered *calls = find(gatherer, track, frame);
+
+    return calls && calls->tally.count >= 3 ? &calls->tally : NULL;
 }
 
 static void split(FwpGatherer *gatherer, const Gathered *calls)
 {
     const FwpRow *shortest = &calls->shortest, *longest = &calls->longest;
-    FwpRow rest = {calls->first, calls->end - calls->first, shortest->key, calls->count - 2,
-                   calls->value - shortest->value - longest->value};
+    FwpRow rest = {calls->first, calls->tally.end - calls->first, shortest->key,
+                   calls->tally.count - 2, calls->tally.value - shortest->value - longest->value};
 
     if (rest.count == 1) {
         rest.time = (gint64)(calls->time_sum - shortest->time - longest->time);
@@ -112,10 +135,10 @@ static int compare_times(gconstpointer a, gconstpointer b)
 
 void fwp_gatherer_flush(FwpGatherer *gatherer)
 {
-    for (guint i = 0; i < gatherer->gathered->len; i++) {
-        const Gathered *calls = &g_array_index(gatherer->gathered, Gathered, i);
+    for (guint i = 0; i < gatherer->n_gathered; i++) {
+        const Gathered *calls = gatherer->gathered->pdata[i];
 
-        g_array_index(gatherer->slots, guint32, calls->shortest.key) = 0;
+        gatherer->by_frame->pdata[calls->shortest.key] = NULL;
         split(gatherer, calls);
     }
     g_array_sort(gatherer->pending, compare_times);
@@ -124,6 +147,6 @@ void fwp_gatherer_flush(FwpGatherer *gatherer)
 
         fwp_sink_append(pending->track, pending->row);
     }
-    g_array_set_size(gatherer->gathered, 0);
+    gatherer->n_gathered = 0;
     g_array_set_size(gatherer->pending, 0);
 }

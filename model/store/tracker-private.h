@@ -129,4 +129,5 @@ void fwp_stack_add_open_calls(FwpStack *stack, gint64 time);
 FwpGatherer *fwp_gatherer_new(void);
 void fwp_gatherer_free(FwpGatherer *gatherer);
 void fwp_gatherer_add(FwpGatherer *gatherer, FwpSinkTrack *track, const FwpRow *call);
+FwpCallTally *fwp_gatherer_tally(FwpGatherer *gatherer, const FwpSinkTrack *track, FwpKey frame);
 void fwp_gatherer_flush(FwpGatherer *gatherer);

@@ -4,6 +4,7 @@
  * Each event takes the time at which it happens, and returns the frame that runs after it. */
 #pragma once
 
+#include "store/call-tally.h"
 #include "store/sink.h"
 #include "store/snapshot.h"
 
@@ -69,6 +70,10 @@ FwpKey fwp_core_call(FwpCore *core, gint64 time, guint64 target, guint64 return_
  * branch's own address. Direct branches within a function need not be told. */
 FwpKey fwp_core_jump(FwpCore *core, gint64 time, guint64 from, guint64 target,
                      guint64 stack_pointer);
+/* If the last event was a call from the frame @caller, at @time and @stack_pointer, and more calls
+ * like it are only gathered: their tally, which lasts until the next flush. Otherwise NULL. */
+FwpCallTally *fwp_core_tally(FwpCore *core, gint64 time, FwpKey caller, guint64 stack_pointer,
+                             guint64 *return_address);
 
 /* For function and slice traces. A callee is the function at an address, or else a name. */
 typedef struct {

@@ -5,6 +5,7 @@ board_dep = declare_dependency(
 
 foreach name, needs : {
   'counts': [],
+  'engines': [backends_dep],
   'instructions': [backends_dep, dependency('unicorn')],
   'profile': [],
   'runs': [],

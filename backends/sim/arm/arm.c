@@ -65,6 +65,7 @@ const FwpArchitecture fwp_arm_architecture = {
     .cpu_size = sizeof(FwpArm),
     .stack_pointer = FWP_ARM_SP,
     .cores = fwp_arm_cores,
+    .busiest_registers = {FWP_ARM_SP, 3, 0, 1, 2, 4, 5, 6, 7},
     .choose_core = fwp_arm_choose_core,
     .find_boot = find_boot,
     .add_devices = add_devices,

@@ -112,14 +112,9 @@ static guint flag_in(guint index)
     return index >= FWP_FLAG_N && index <= FWP_FLAG_V ? 1U << (index - FWP_FLAG_N) : 0;
 }
 
-static gboolean sets_all_flags(const FwpOp *op)
-{
-    return op->code >= FWP_OP_ADD_FLAGS && op->code <= FWP_OP_ADD_CARRY_FLAGS;
-}
-
 static guint flags_written(const FwpOp *op)
 {
-    if (sets_all_flags(op))
+    if (fwp_op_sets_all_flags(op))
         return ALL_FLAGS;
     if (op->code == FWP_OP_TEST)
         return N | Z;
@@ -155,7 +150,7 @@ static void drop_dead_flags(Draft *draft)
         guint written = flags_written(&op);
 
         if (written && !(written & live)) {
-            if (!sets_all_flags(&op))
+            if (!fwp_op_sets_all_flags(&op))
                 continue;
             op.code = without_flags(op.code);
         } else if (written && !draft->is_guarded[op.instruction]) {
@@ -228,9 +223,11 @@ FwpBlock *fwp_block_translate(FwpCpu *cpu, guint64 end)
 void fwp_block_move_counters(FwpBlock *block, guint32 first)
 {
     for (FwpOp *op = block->ops; op < block->ops + block->n_ops; op++) {
-        if (op->code == FWP_OP_STALL || op->code == FWP_OP_GUARD)
+        if (op->code == FWP_OP_STALL || op->code == FWP_OP_GUARD) {
             op->counter += first;
-        else if (fwp_op_is_exit(op))
+        } else if (fwp_op_is_exit(op)) {
             op->exit->counter += first;
+            op->exit->link += first;
+        }
     }
 }

@@ -27,6 +27,11 @@ struct FwpExit {
     guint8 step;        /* the last instruction to run */
     guint8 cost;        /* of that instruction, when it leaves this way */
     guint8 is_reported; /* to the observer; such an exit is never chained */
+    guint32 link;       /* if it may call: the counter that holds its FwpCallLink, or NULL */
+
+    /* The emitter's own. */
+    const FwpBlock *block;
+    gconstpointer code;
 };
 
 /* One instruction of a block. */
@@ -51,6 +56,12 @@ struct FwpBlock {
     FwpStep *steps;   /* with one more that marks the end */
     FwpExit *exits;   /* in order */
     gpointer owner;   /* the observer's own */
+
+    /* The emitter's own. */
+    gconstpointer code;
+    guint n_runs;
+    gboolean is_queued; /* it has code, or will have after this batch */
+
     FwpOp ops[];
 };
 

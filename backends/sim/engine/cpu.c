@@ -1,6 +1,7 @@
 #include "sim/engine/cpu.h"
 
 #include "sim/engine/interpreter.h"
+#include "sim/x86/emitter.h"
 
 #define MAX_BLOCKS 500000
 
@@ -15,12 +16,19 @@ FwpCpu *fwp_cpu_new(const FwpCoreModel *core, FwpMemory *memory)
     cpu->breakpoint_time = -1;
     cpu->breakpoints = g_hash_table_new(NULL, NULL);
     cpu->blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    cpu->emitter = fwp_emitter_new(cpu);
     core->architecture->add_devices(cpu);
     return cpu;
 }
 
+void fwp_cpu_only_interpret(FwpCpu *cpu)
+{
+    g_clear_pointer(&cpu->emitter, fwp_emitter_free);
+}
+
 void fwp_cpu_free(FwpCpu *cpu)
 {
+    g_clear_pointer(&cpu->emitter, fwp_emitter_free);
     g_hash_table_unref(cpu->breakpoints);
     g_hash_table_unref(cpu->blocks);
     g_free(cpu);
@@ -30,6 +38,8 @@ static void drop_blocks(FwpCpu *cpu)
 {
     if (cpu->observer)
         cpu->observer->drop_blocks(cpu->observer_data);
+    if (cpu->emitter)
+        fwp_emitter_drop_blocks(cpu->emitter);
     g_hash_table_remove_all(cpu->blocks);
     memset(cpu->recent_blocks, 0, sizeof cpu->recent_blocks);
     fwp_memory_forget_code(cpu->memory);
@@ -65,6 +75,17 @@ static inline FwpBlock *find_block(FwpCpu *cpu)
     if (!*recent)
         *recent = add_block(cpu);
     return *recent;
+}
+
+FwpBlock *fwp_cpu_known_block(const FwpCpu *cpu, guint32 address)
+{
+    return g_hash_table_lookup(cpu->blocks, &(guint64){address});
+}
+
+void fwp_cpu_report_calls(FwpCpu *cpu)
+{
+    if (cpu->emitter)
+        fwp_emitter_report_calls(cpu->emitter);
 }
 
 FwpBlock *fwp_cpu_follow(FwpCpu *cpu, const FwpBlock *block, FwpExit *exit, guint32 target)
@@ -223,8 +244,12 @@ static void run_blocks(FwpCpu *cpu, gint64 until, FwpPrecision precision)
     }
     if (cpu->observer)
         cpu->observer->begin(cpu->observer_data, block);
-    if (!block->is_spin || !spin_until(cpu, block, limit))
-        fwp_interpret(cpu, block, steps_within(block, hard_limit - cpu->time), limit);
+    if (block->is_spin && spin_until(cpu, block, limit))
+        return;
+    /* Beside an emitter, the interpreter runs one block at a time, so that each run is counted. */
+    if (!cpu->emitter || !fwp_emitter_run(cpu->emitter, block, limit))
+        fwp_interpret_from(cpu, block, block->ops, steps_within(block, hard_limit - cpu->time),
+                           cpu->time, cpu->emitter ? 0 : limit);
 }
 
 FwpStop fwp_cpu_run(FwpCpu *cpu, gint64 until, FwpPrecision precision)

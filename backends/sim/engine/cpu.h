@@ -8,6 +8,9 @@
 #include "sim/system/memory.h"
 
 #define FWP_RECENT_BLOCKS 4096
+#define FWP_N_BUSIEST 9
+
+typedef struct FwpEmitter FwpEmitter;
 
 typedef enum {
     FWP_STOP_NONE,
@@ -46,6 +49,8 @@ struct FwpArchitecture {
     gsize cpu_size;                   /* of its own struct, which begins with an FwpCpu */
     guint stack_pointer;              /* the register */
     const FwpCoreModel *const *cores; /* ends with NULL */
+    /* Those that compiled code uses most, the stack pointer first; hosts keep them at hand. */
+    guint8 busiest_registers[FWP_N_BUSIEST];
 
     /* The core that a program was built for. */
     const FwpCoreModel *(*choose_core)(const FwpMachine *built_for, GError **error);
@@ -110,6 +115,12 @@ struct FwpCpu {
     gpointer observer_data;
 
     /* The engine's own. */
+    FwpEmitter *emitter; /* NULL when all is interpreted */
+    struct {
+        gint64 limit, budget;
+        gpointer stack_base, innermost_call;
+        guint32 arguments[3], sign_bit;
+    } emitted; /* what emitted code shares with C */
     gint64 next_due;
     gint64 breakpoint_time; /* when one last stopped the run */
     GHashTable *breakpoints, *blocks;
@@ -125,6 +136,8 @@ typedef enum {
 /* @memory must outlive it. */
 FwpCpu *fwp_cpu_new(const FwpCoreModel *core, FwpMemory *memory);
 void fwp_cpu_free(FwpCpu *cpu);
+/* Before the first run: keeps it from emitting code for the host. */
+void fwp_cpu_only_interpret(FwpCpu *cpu);
 
 /* How a run is cut into calls changes nothing that the firmware does, nor when. */
 FwpStop fwp_cpu_run(FwpCpu *cpu, gint64 until, FwpPrecision precision);
@@ -148,6 +161,16 @@ gboolean fwp_cpu_store(FwpCpu *cpu, guint32 address, guint size, FwpAlignment al
 /* For whatever runs blocks: takes an exit that is not chained. Returns the block to go on with, or
  * NULL to return to the run loop. The counters may move. */
 FwpBlock *fwp_cpu_follow(FwpCpu *cpu, const FwpBlock *block, FwpExit *exit, guint32 target);
+
+/* The block that has been translated at @address with a decoder's state of 0, or NULL. */
+FwpBlock *fwp_cpu_known_block(const FwpCpu *cpu, guint32 address);
+/* For an observer that needs to know the present call in the middle of a block. */
+void fwp_cpu_report_calls(FwpCpu *cpu);
+
+static inline gboolean fwp_cpu_is_wanted_back(const FwpCpu *cpu)
+{
+    return cpu->needs_attention || cpu->memory->code_is_stale;
+}
 
 static inline guint64 fwp_cpu_block_key(const FwpCpu *cpu)
 {

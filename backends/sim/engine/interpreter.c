@@ -184,29 +184,32 @@ static void place_cpu(FwpCpu *cpu, const FwpStep *step, gint64 block_start)
 
 static gboolean load_slowly(FwpCpu *cpu, const FwpOp *op, guint32 address, guint size)
 {
-    gboolean is_signed = op->code == FWP_OP_LOAD_8_SIGNED || op->code == FWP_OP_LOAD_16_SIGNED ||
-                         op->code == FWP_OP_LOAD_8_SIGNED_INDEXED ||
-                         op->code == FWP_OP_LOAD_16_SIGNED_INDEXED;
     guint32 value;
 
     if (!fwp_cpu_load(cpu, address, size, op->c, &value))
         return FALSE;
-    cpu->registers[op->d] = is_signed ? fwp_sign_extend(value, 8 * size) : value;
+    cpu->registers[op->d] = fwp_op_is_signed_load(op) ? fwp_sign_extend(value, 8 * size) : value;
     return TRUE;
 }
 
-static gboolean run_slowly(FwpCpu *cpu, const FwpOp *op, guint32 address, guint size)
+gboolean fwp_interpret_slowly(FwpCpu *cpu, const FwpBlock *block, const FwpOp *op, gint64 time)
 {
+    const guint32 *r = cpu->registers;
+
+    place_cpu(cpu, &block->steps[op->instruction], time);
     if (fwp_op_has_helper(op))
         return op->helper(cpu, op);
+
+    guint32 address = A + (fwp_op_is_indexed(op) ? B << IMMEDIATE : IMMEDIATE);
+    guint size = fwp_op_access_size(op);
     if (fwp_op_sets_d(op))
         return load_slowly(cpu, op, address, size);
     return fwp_cpu_store(cpu, address, size, op->c, cpu->registers[op->d]);
 }
 
-static void cut_short(FwpCpu *cpu, const FwpBlock *block, guint n_steps, gint64 block_start)
+void fwp_interpreter_cut_short(FwpCpu *cpu, const FwpBlock *block, guint n_steps, gint64 time)
 {
-    cpu->time = block_start + block->steps[n_steps].start;
+    cpu->time = time + block->steps[n_steps].start;
     if (cpu->observer)
         cpu->observer->cut_short(cpu->observer_data, block, n_steps);
 }
@@ -239,10 +242,8 @@ static void cut_short(FwpCpu *cpu, const FwpBlock *block, guint n_steps, gint64 
 
 #define ACCESS(name, type, where, flag, transfer)                                                  \
     op_##name : address = (where);                                                                 \
-    if (G_UNLIKELY(!fwp_memory_is_direct(granules, address, sizeof(type), flag))) {                \
-        size = sizeof(type);                                                                       \
+    if (G_UNLIKELY(!fwp_memory_is_direct(granules, address, sizeof(type), flag)))                  \
         goto op_HELPER;                                                                            \
-    }                                                                                              \
     (transfer);                                                                                    \
     NEXT();
 #define LOAD(name, type, where)                                                                    \
@@ -292,7 +293,8 @@ static void cut_short(FwpCpu *cpu, const FwpBlock *block, guint n_steps, gint64 
 
 /* One function, so that its state stays in the host's registers. */
 /* NOLINTNEXTLINE(readability-function-size) */
-void fwp_interpret(FwpCpu *cpu, FwpBlock *block, guint n_steps, gint64 limit)
+void fwp_interpret_from(FwpCpu *cpu, FwpBlock *block, const FwpOp *op, guint n_steps, gint64 time,
+                        gint64 limit)
 {
     /* clang-format off */
     static const void *const routines[] = {
@@ -308,10 +310,8 @@ void fwp_interpret(FwpCpu *cpu, FwpBlock *block, guint n_steps, gint64 limit)
     guint8 *const bytes = cpu->memory->bytes;
     const guint8 *const granules = cpu->memory->granules;
     guint64 *counters = cpu->counters;
-    gint64 time = cpu->time; /* at the block's start, plus its stalls so far */
-    const FwpOp *op = block->ops;
     FwpExit *exit;
-    guint32 address = 0, size = 0;
+    guint32 address;
     Stop stop = {0};
 
     if (n_steps < block->n_steps) {
@@ -340,12 +340,11 @@ op_CHECK:
         NEXT();
     }
 op_HELPER:
-    place_cpu(cpu, &block->steps[op->instruction], time);
-    if (!run_slowly(cpu, op, address, size)) {
-        cut_short(cpu, block, op->instruction + 1, time);
+    if (!fwp_interpret_slowly(cpu, block, op, time)) {
+        fwp_interpreter_cut_short(cpu, block, op->instruction + 1, time);
         goto done;
     }
-    if (cpu->needs_attention || cpu->memory->code_is_stale) {
+    if (fwp_cpu_is_wanted_back(cpu)) {
         set_stop(&stop, block, op->instruction + 1);
         limit = 0;
     }
@@ -378,7 +377,7 @@ go_on:
 
 stop_here:
     place_cpu(cpu, &block->steps[stop.step], time);
-    cut_short(cpu, block, stop.step, time);
+    fwp_interpreter_cut_short(cpu, block, stop.step, time);
 done:
     clear_stop(&stop);
 }

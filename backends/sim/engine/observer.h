@@ -3,6 +3,18 @@
 #pragma once
 
 #include "sim/engine/block.h"
+#include "store/call-tally.h"
+
+/* A call that an observer has seen before, and need not be told of again. An engine that finds one
+ * in an exit's link counter may make the call, and add its return to the tally, by itself. The exit
+ * may be a branch, and then its own function returns along with the one that it calls. */
+typedef struct {
+    guint64 stack_pointer; /* both at the call and at the return */
+    guint64 target, return_address;
+    gconstpointer code; /* the target block's */
+    guint64 *counters;
+    FwpCallTally *tally;
+} FwpCallLink;
 
 /* Code outside any exception, where it is interrupted or resumed. */
 typedef struct {
@@ -32,6 +44,9 @@ typedef struct {
      * leads to by exits that are not reported. */
     void (*begin)(gpointer data, const FwpBlock *next);
     void (*branch)(gpointer data, const FwpBlock *block, const FwpExit *exit, const FwpBlock *next);
+    /* In place of branch(), for a linked call that has not returned, before anything that follows
+     * it is told. @time is that of the call. */
+    void (*linked_call)(gpointer data, const FwpCallLink *link, gint64 time);
     /* @block was left by no exit, after its first @n_steps instructions. */
     void (*cut_short)(gpointer data, const FwpBlock *block, guint n_steps);
 

@@ -163,6 +163,36 @@ static inline gboolean fwp_op_has_helper(const FwpOp *op)
     return op->code >= FWP_OP_HELPER && op->code < FWP_OP_EXIT;
 }
 
+static inline gboolean fwp_op_sets_all_flags(const FwpOp *op)
+{
+    return op->code >= FWP_OP_ADD_FLAGS && op->code <= FWP_OP_ADD_CARRY_FLAGS;
+}
+
+static inline gboolean fwp_op_is_access(const FwpOp *op)
+{
+    return op->code >= FWP_OP_LOAD_8 && op->code <= FWP_OP_STORE_32_INDEXED;
+}
+
+/* These three are for accesses. */
+
+static inline gboolean fwp_op_is_indexed(const FwpOp *op)
+{
+    return op->code >= (fwp_op_sets_d(op) ? FWP_OP_LOAD_8_INDEXED : FWP_OP_STORE_8_INDEXED);
+}
+
+static inline gboolean fwp_op_is_signed_load(const FwpOp *op)
+{
+    return op->code == FWP_OP_LOAD_8_SIGNED || op->code == FWP_OP_LOAD_16_SIGNED ||
+           op->code == FWP_OP_LOAD_8_SIGNED_INDEXED || op->code == FWP_OP_LOAD_16_SIGNED_INDEXED;
+}
+
+static inline guint fwp_op_access_size(const FwpOp *op)
+{
+    static const guint8 sizes[] = {1, 2, 4, 1, 2, 1, 2, 4, 1, 2, 1, 2, 4, 1, 2, 4};
+
+    return sizes[op->code - FWP_OP_LOAD_8];
+}
+
 static inline gboolean fwp_op_is_exit(const FwpOp *op)
 {
     return op->code >= FWP_OP_EXIT;

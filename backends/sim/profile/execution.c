@@ -108,9 +108,8 @@ FwpCodeRange *fwp_execution_range_at(FwpExecution *execution, guint32 address)
     return range;
 }
 
-void fwp_execution_add_block(FwpExecution *execution, FwpBlock *block)
+void fwp_code_range_add_block(FwpCodeRange *range, FwpBlock *block)
 {
-    FwpCodeRange *range = fwp_execution_range_at(execution, fwp_block_address(block));
     Member member = {block, range->n_counters};
 
     block->owner = range;

@@ -23,8 +23,8 @@ void fwp_execution_free(FwpExecution *execution);
 
 /* It lasts until the blocks are dropped. */
 FwpCodeRange *fwp_execution_range_at(FwpExecution *execution, guint32 address);
-/* Makes the block's range its owner. That range's counters may then move. */
-void fwp_execution_add_block(FwpExecution *execution, FwpBlock *block);
+/* Makes @range the block's owner. Its counters may then move. */
+void fwp_code_range_add_block(FwpCodeRange *range, FwpBlock *block);
 void fwp_execution_drop_blocks(FwpExecution *execution);
 
 /* Where to count @range's blocks for @frame, until the next flush. */

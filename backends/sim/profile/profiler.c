@@ -2,6 +2,7 @@
 
 #include "exception-names.h"
 #include "sim/profile/execution.h"
+#include "sim/profile/links.h"
 #include "sim/profile/tasks.h"
 
 #define CALL_BUDGET 250000
@@ -15,6 +16,7 @@ struct FwpProfiler {
     FwpCore *core;
     FwpExecution *execution;
     FwpSimTasks *tasks;
+    FwpLinks links;
     GHashTable *interrupts; /* number → thread */
 
     FwpKey frame;
@@ -41,13 +43,16 @@ static void use_counters(FwpProfiler *profiler, const FwpBlock *block)
 static void add_block(gpointer data, FwpBlock *block)
 {
     FwpProfiler *profiler = data;
+    FwpCodeRange *range = fwp_execution_range_at(profiler->execution, fwp_block_address(block));
 
-    fwp_execution_add_block(profiler->execution, block);
-
-    const FwpCodeRange *range = block->owner;
-    for (FwpExit *exit = block->exits; exit < block->exits + block->n_exits; exit++)
+    for (FwpExit *exit = block->exits; exit < block->exits + block->n_exits; exit++) {
         exit->is_reported = exit->kind != FWP_EXIT_BRANCH || exit->target < range->address ||
                             exit->target >= range->end;
+        if (exit->is_reported && exit->kind <= FWP_EXIT_INDIRECT_CALL)
+            exit->link = block->n_counters++;
+    }
+    fwp_links_cut(&profiler->links);
+    fwp_code_range_add_block(range, block);
     if (profiler->block && profiler->block->owner == range)
         use_counters(profiler, block);
 }
@@ -56,6 +61,7 @@ static void drop_blocks(gpointer data)
 {
     FwpProfiler *profiler = data;
 
+    fwp_links_cut(&profiler->links);
     fwp_execution_drop_blocks(profiler->execution);
     profiler->block = NULL;
 }
@@ -104,15 +110,55 @@ static void follow_call_or_jump(FwpProfiler *profiler, const FwpStep *step, FwpE
         fwp_core_call(profiler->core, cpu->time, cpu->pc, step[1].address, stack_pointer);
 }
 
+/* After a call from @caller, whose @counters those are: the next such call can do without us, if
+ * it would only add to a tally and come back to the same counters. */
+static void link_call(FwpProfiler *profiler, FwpKey caller, guint64 *counters, const FwpExit *exit)
+{
+    FwpCpu *cpu = profiler->cpu;
+    const FwpStep *step = &exit->block->steps[exit->step];
+    const FwpCodeRange *range = exit->block->owner;
+    gboolean is_tail = exit->kind == FWP_EXIT_BRANCH;
+    FwpLink link = {{*profiler->stack_pointer, cpu->pc, 0, profiler->block->code, cpu->counters},
+                    profiler->block,
+                    is_tail ? step->address : 0,
+                    &counters[exit->link]};
+
+    if (profiler->follows_variable ||
+        (is_tail ? !range->body || !step->address : step[1].address >= range->end))
+        return;
+    link.call.tally = fwp_core_tally(profiler->core, cpu->time, caller, link.call.stack_pointer,
+                                     &link.call.return_address);
+    if (link.call.tally && (!profiler->task || fwp_sim_tasks_is_on_own_stack(
+                                                   profiler->tasks, *profiler->stack_pointer)))
+        fwp_links_add(&profiler->links, &link);
+}
+
+static void linked_call(gpointer data, const FwpCallLink *call, gint64 time)
+{
+    FwpProfiler *profiler = data;
+    const FwpLink *link = (const FwpLink *)call;
+
+    profiler->frame = link->tail_caller ? fwp_core_jump(profiler->core, time, link->tail_caller,
+                                                        call->target, call->stack_pointer)
+                                        : fwp_core_call(profiler->core, time, call->target,
+                                                        call->return_address, call->stack_pointer);
+    profiler->block = link->callee;
+}
+
 static void branch(gpointer data, const FwpBlock *block, const FwpExit *exit, const FwpBlock *next)
 {
+    FwpProfiler *profiler = data;
     const FwpCodeRange *from = block->owner, *to = next->owner;
+    FwpKey caller = profiler->frame;
+    guint64 *counters = profiler->cpu->counters;
 
     if (exit->kind == FWP_EXIT_TABLE && from == to)
         return;
     if (exit->kind != FWP_EXIT_BRANCH || from->body || to->body)
         follow_call_or_jump(data, &block->steps[exit->step], exit->kind);
     use_counters(data, next);
+    if (exit->kind <= FWP_EXIT_INDIRECT_CALL && exit->block && next->code)
+        link_call(profiler, caller, counters, exit);
 }
 
 static void cut_short(gpointer data, const FwpBlock *block, guint n_steps)
@@ -126,6 +172,7 @@ static FwpKey site_at(FwpProfiler *profiler, guint32 address)
 {
     FwpCpu *cpu = profiler->cpu;
 
+    fwp_cpu_report_calls(cpu);
     return fwp_execution_instruction_site(profiler->execution, profiler->frame, address,
                                           cpu->core->architecture->instruction_size(cpu, address));
 }
@@ -215,6 +262,7 @@ static const FwpCpuObserver observer = {
     .drop_blocks = drop_blocks,
     .begin = begin,
     .branch = branch,
+    .linked_call = linked_call,
     .cut_short = cut_short,
     .overhead = overhead,
     .sleep = fall_asleep,
@@ -238,6 +286,7 @@ FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *prog
     profiler->execution = fwp_execution_new(sink, program);
     profiler->tasks = fwp_sim_tasks_new(kernel, cpu->memory, profiler->core, program,
                                         &(FwpContext){cpu->pc, *profiler->stack_pointer});
+    fwp_links_init(&profiler->links);
     profiler->interrupts = g_hash_table_new(NULL, NULL);
     profiler->task = fwp_sim_tasks_current(profiler->tasks);
     profiler->frame = fwp_core_frame(profiler->core);
@@ -250,6 +299,7 @@ void fwp_profiler_free(FwpProfiler *profiler)
 {
     fwp_execution_free(profiler->execution);
     fwp_sim_tasks_free(profiler->tasks);
+    fwp_links_clear(&profiler->links);
     g_hash_table_unref(profiler->interrupts);
     g_free(profiler);
 }
@@ -259,6 +309,7 @@ guint fwp_profiler_end_quantum(FwpProfiler *profiler)
     gint64 start = profiler->quantum_start;
 
     profiler->quantum_start = profiler->cpu->time;
+    fwp_links_cut(&profiler->links);
     fwp_tracker_flush(profiler->tracker);
     return fwp_execution_flush(profiler->execution, start, profiler->cpu->time);
 }

@@ -139,6 +139,11 @@ static FwpTask *find_owner(const FwpSimTasks *tasks, guint32 stack_pointer)
     return NULL;
 }
 
+gboolean fwp_sim_tasks_is_on_own_stack(const FwpSimTasks *tasks, guint32 stack_pointer)
+{
+    return find_owner(tasks, stack_pointer) == tasks->current;
+}
+
 /* The same function on the same stack is the same task, started again. */
 static FwpTask *find_or_add(FwpSimTasks *tasks, const FwpContext *start)
 {

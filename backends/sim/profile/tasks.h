@@ -24,6 +24,7 @@ FwpSimTasks *fwp_sim_tasks_new(FwpTasks *kernel, FwpMemory *memory, FwpCore *cor
 void fwp_sim_tasks_free(FwpSimTasks *tasks);
 
 FwpTask *fwp_sim_tasks_current(const FwpSimTasks *tasks);
+gboolean fwp_sim_tasks_is_on_own_stack(const FwpSimTasks *tasks, guint32 stack_pointer);
 
 /* Tasks that share a stack show only in the variable that the user named. */
 void fwp_sim_tasks_follow_variable(FwpSimTasks *tasks, gint64 time);

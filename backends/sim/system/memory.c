@@ -8,7 +8,7 @@
 
 #define SPACE_SIZE (G_GUINT64_CONSTANT(1) << 32)
 #define GRANULE_SIZE (1U << FWP_GRANULE_SHIFT)
-#define MAPPING_SIZE (SPACE_SIZE + (SPACE_SIZE >> FWP_GRANULE_SHIFT))
+#define MAPPING_SIZE (FWP_GRANULE_TABLE_SIZE + SPACE_SIZE)
 #define ERASED 0xff
 
 FwpMemory *fwp_memory_new(GError **error)
@@ -28,8 +28,8 @@ FwpMemory *fwp_memory_new(GError **error)
     }
 
     FwpMemory *memory = g_new0(FwpMemory, 1);
-    memory->bytes = mapping;
-    memory->granules = mapping + SPACE_SIZE;
+    memory->granules = mapping;
+    memory->bytes = mapping + FWP_GRANULE_TABLE_SIZE;
     memory->devices = g_ptr_array_new_with_free_func(g_free);
     memory->code = g_hash_table_new(NULL, NULL);
     return memory;
@@ -37,7 +37,7 @@ FwpMemory *fwp_memory_new(GError **error)
 
 void fwp_memory_free(FwpMemory *memory)
 {
-    munmap(memory->bytes, (gsize)MAPPING_SIZE);
+    munmap(memory->granules, (gsize)MAPPING_SIZE);
     g_ptr_array_unref(memory->devices);
     g_hash_table_unref(memory->code);
     g_free(memory);

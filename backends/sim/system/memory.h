@@ -8,6 +8,8 @@
 #include "sim/system/device.h"
 
 #define FWP_GRANULE_SHIFT 6
+/* The table lies just before the bytes. Only its first quarter is used; the rest stays 0. */
+#define FWP_GRANULE_TABLE_SIZE (4 << (32 - FWP_GRANULE_SHIFT))
 
 typedef enum {
     FWP_GRANULE_MEMORY = 1 << 0,      /* may be read and executed directly */

@@ -1,0 +1,222 @@
+/* The interpreter is the emitter's oracle: both must leave the same state and the same tables. */
+#include "board.h"
+
+#include "sim/machine.h"
+
+#define RAM_SIZE 0x10000
+#define HANDLER 0x100
+#define STREAM 0x200
+#define DATA 0x8000
+#define N_STREAMS 400
+#define N_SLICES 40
+
+#define SYSTICK_CONTROL 0xe000e010
+#define SYSTICK_RELOAD 0xe000e014
+#define COPROCESSOR_ACCESS 0xe000ed88
+
+static guint32 random_below(guint32 end)
+{
+    return g_test_rand_int_range(0, (gint32)end);
+}
+
+/* Often an address, so that accesses succeed; some are in the stream, and so change it. */
+static guint32 random_value(void)
+{
+    static const guint32 edges[] = {0,          1,          31,         32,        0x7fffffff,
+                                    0x80000000, 0xffffffff, 0x00800000, 0x3f800000};
+
+    switch (random_below(16)) {
+    case 0:
+    case 1:
+    case 2:
+        return g_test_rand_int();
+    case 3:
+    case 4:
+    case 5:
+        return edges[random_below(G_N_ELEMENTS(edges))];
+    case 6:
+        return random_below(4) == 0 ? STREAM + random_below(64) : RAM_SIZE - 4 * random_below(8);
+    default:
+        return DATA + 4 * random_below(256) + (random_below(16) == 0);
+    }
+}
+
+typedef struct {
+    guint32 fixed, free; /* a wide instruction has its first halfword on top */
+} Shape;
+
+/* None of these names SP or PC as a result, so that the stream keeps going. */
+static const Shape shapes[] = {
+    {0x0000, 0x1fff},         {0x2000, 0x1fff},         {0x4000, 0x03ff},
+    {0x4000, 0x03ff},         {0x4400, 0x00bb},         {0x4600, 0x00bb},
+    {0x4800, 0x07ff},         {0x5000, 0x0fff},         {0x6000, 0x1fff},
+    {0x8000, 0x0fff},         {0x9800, 0x07ff},         {0xa000, 0x0fff},
+    {0xb200, 0x00ff},         {0xba00, 0x00ff},         {0xc000, 0x0fff},
+    {0xbf00, 0x00ff & ~0x30}, {0xbf08, 0x00f7},         {0xd000, 0x0f03},
+    {0xb100, 0x081f},         {0xea000000, 0x01f77bfb}, {0xea000000, 0x01f77bfb},
+    {0xf0000000, 0x05f77bff}, {0xf2000000, 0x01e77bff}, {0xfa00f000, 0x00f70bbb},
+    {0xfb000000, 0x00f7bb1b}, {0xfb90f0f0, 0x00270b0b}, {0xf8000000, 0x01f7bfff},
+    {0xf8000000, 0x0177b037}, {0xe8400000, 0x01b7bb0f}, {0xe8800000, 0x00371fff},
+    {0xee000a00, 0x00b37143}, {0xee000a10, 0x0013b080}, {0xeeb00a40, 0x000f3083},
+    {0xed000a00, 0x0097310f}, {0xeef1fa10, 0x00000000},
+};
+
+static guint16 *put_instruction(guint16 *at, guint32 bits)
+{
+    if (bits > G_MAXUINT16)
+        *at++ = bits >> 16;
+    *at++ = bits;
+    return at;
+}
+
+static void fill_ram(guint32 *ram)
+{
+    /* Steps over two bytes, out of any IT block, with the stacked xPSR left in R11 to compare. */
+    static const guint16 fault_handler[] = {0x9806, 0x3002, 0x9006, 0x9807, 0x4683,
+                                            0x2001, 0x0600, 0x9007, 0x4770};
+    guint16 *start = (guint16 *)ram + STREAM / 2, *at = start;
+
+    for (guint i = 0; i < RAM_SIZE / 4; i++)
+        ram[i] = i < 16 ? HANDLER | 1 : i >= DATA / 4 && i < DATA / 4 + 512 ? random_value() : 0;
+    ram[15] = (HANDLER + sizeof fault_handler - 2) | 1; /* SysTick only returns */
+    memcpy(ram + HANDLER / 4, fault_handler, sizeof fault_handler);
+    for (guint n = 1 + random_below(24); n > 0; n--) {
+        const Shape *shape = &shapes[random_below(G_N_ELEMENTS(shapes))];
+
+        at = put_instruction(at, shape->fixed | (g_test_rand_int() & shape->free));
+    }
+    for (guint n = 0; n < 8; n++, at++)
+        *at = 0xe000 | ((start - at - 2) & 0x7ff); /* B to the start */
+}
+
+static void write_word(FwpSimMachine *machine, guint32 address, guint32 value)
+{
+    fwp_machine_write(machine, address, &value, sizeof value);
+}
+
+static FwpSimMachine *start_machine(const char *core, const guint32 *ram, guint32 tick)
+{
+    FwpSimMachine *machine =
+        fwp_machine_new_bare(core, &(FwpBoot){0, DATA - 0x100}, RAM_SIZE, NULL);
+
+    memcpy(machine->memory->bytes, ram, RAM_SIZE);
+    machine->cpu->pc = STREAM;
+    write_word(machine, COPROCESSOR_ACCESS, G_MAXUINT32);
+    write_word(machine, SYSTICK_RELOAD, tick);
+    write_word(machine, SYSTICK_CONTROL, 7);
+    return machine;
+}
+
+static void assert_same_state(const FwpCpu *ours, const FwpCpu *oracle)
+{
+    g_assert_cmphex(ours->pc, ==, oracle->pc);
+    g_assert_cmpint(ours->time, ==, oracle->time);
+    g_assert_cmphex(ours->state, ==, oracle->state);
+    for (guint i = 0; i < FWP_TEMP0; i++)
+        g_assert_cmphex(ours->registers[i], ==, oracle->registers[i]);
+    g_assert_cmpint(ours->registers[FWP_FLAG_N] >> 31, ==, oracle->registers[FWP_FLAG_N] >> 31);
+    g_assert_cmpint(!ours->registers[FWP_FLAG_Z], ==, !oracle->registers[FWP_FLAG_Z]);
+    g_assert_cmpint(ours->registers[FWP_FLAG_C], ==, oracle->registers[FWP_FLAG_C]);
+    g_assert_cmpint(ours->registers[FWP_FLAG_V] >> 31, ==, oracle->registers[FWP_FLAG_V] >> 31);
+    g_assert_cmphex(ours->floats.flags, ==, oracle->floats.flags);
+    g_assert_cmpmem(ours->unobserved_counters, sizeof ours->unobserved_counters,
+                    oracle->unobserved_counters, sizeof ours->unobserved_counters);
+    g_assert_cmpmem(ours->memory->bytes, RAM_SIZE, oracle->memory->bytes, RAM_SIZE);
+}
+
+/* Returns whether any of it ran as emitted code. */
+static gboolean compare_stream(const char *core)
+{
+    static guint32 ram[RAM_SIZE / 4];
+    guint32 tick = 200 + random_below(2000);
+
+    fill_ram(ram);
+
+    g_autoptr(FwpSimMachine) ours = start_machine(core, ram, tick);
+    g_autoptr(FwpSimMachine) oracle = start_machine(core, ram, tick);
+    fwp_cpu_only_interpret(oracle->cpu);
+    for (guint slice = 0; slice < N_SLICES; slice++) {
+        guint cycles = 1 + random_below(slice == 0 ? 10000 : 600);
+
+        for (guint i = 0; i <= 12; i++)
+            ours->cpu->registers[i] = oracle->cpu->registers[i] = random_value();
+        g_assert_cmpint(fwp_machine_run(ours, cycles), ==, fwp_machine_run(oracle, cycles));
+        assert_same_state(ours->cpu, oracle->cpu);
+    }
+    return ours->cpu->emitted.limit > 0;
+}
+
+static void test_streams(void)
+{
+    g_auto(GStrv) cores = fwp_machine_list_cores();
+    guint n_streams = g_test_thorough() ? 100 * N_STREAMS : N_STREAMS, n_emitted = 0;
+
+    for (guint i = 0; i < n_streams;) {
+        const char *core = cores[random_below(g_strv_length(cores))];
+
+        if (g_str_has_prefix(core, "cortex")) {
+            n_emitted += compare_stream(core);
+            i++;
+        }
+    }
+#ifdef __x86_64__
+    g_assert_cmpuint(n_emitted, >, n_streams / 2);
+#endif
+}
+
+static char *report(const char *recording, const char *table)
+{
+    g_autoptr(Outcome) outcome =
+        run_fwprof("report", recording, "--format", "csv", "--table", table);
+
+    g_assert_cmpint(outcome->status, ==, 0);
+    return g_steal_pointer(&outcome->out);
+}
+
+typedef struct {
+    const char *name, *file, *flags;
+} Program;
+
+static void test_program(gconstpointer data)
+{
+    static const char *const tables[] = {"instructions", "calltree", "functions", "threads",
+                                         "trace"};
+    const Program *program = data;
+    const char *interpreted = scratch_path("interpreted.fwprof");
+
+    build_file(program->file, program->flags);
+
+    g_autoptr(Outcome) ours = simulate();
+    g_autoptr(Outcome) oracle =
+        run_fwprof("record", "sim", "--elf", ELF, "-o", interpreted, "--interpret");
+    g_assert_cmpint(ours->status, ==, 0);
+    g_assert_cmpstr(ours->out, ==, oracle->out);
+    for (guint i = 0; i < G_N_ELEMENTS(tables); i++) {
+        g_autofree char *found = report(RECORDING, tables[i]);
+        g_autofree char *expected = report(interpreted, tables[i]);
+
+        g_assert_cmpstr(found, ==, expected);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    /* Calls are linked only after the first 250,000, which the longer runs pass. */
+    static const Program programs[] = {
+        {"kernels", "kernels.c", CORTEX_M3 AT_FLASH "-O2 -DROUNDS=20"},
+        {"kernels-m0", "kernels.c", CORTEX_M0 AT_FLASH "-Os -DROUNDS=20"},
+        {"library", "library.c", CORTEX_M3 AT_FLASH "-O2 -DROUNDS=500"},
+        {"library-m0", "library.c", CORTEX_M0 AT_FLASH "-O2 -DROUNDS=500"},
+        {"scheduler", "scheduler.c", CORTEX_M3 AT_FLASH "-O0"},
+        {"coroutines", "coroutines.c", CORTEX_M3 AT_FLASH "-O1"},
+    };
+
+    test_init(&argc, &argv);
+    g_test_add_func("/engines/streams", test_streams);
+    for (guint i = 0; i < G_N_ELEMENTS(programs); i++) {
+        g_autofree char *path = g_strconcat("/engines/", programs[i].name, NULL);
+
+        g_test_add_data_func(path, &programs[i], test_program);
+    }
+    return g_test_run();
+}
