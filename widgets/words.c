@@ -19,11 +19,9 @@ const char *fwp_quality_words(FwpQuality quality)
 const char *fwp_unit_words(const char *unit)
 {
     static const char *const words[][2] = {
-        {FWP_UNIT_SAMPLES, N_("samples")},
-        {FWP_UNIT_MODELLED_CYCLES, N_("modelled cycles")},
-        {FWP_UNIT_CYCLES, N_("cycles")},
-        {FWP_UNIT_TICKS, N_("ticks")},
-        {FWP_UNIT_NANOSECONDS, N_("nanoseconds")},
+        {FWP_UNIT_SAMPLES, N_("samples")}, {FWP_UNIT_MODELLED_CYCLES, N_("modelled cycles")},
+        {FWP_UNIT_CYCLES, N_("cycles")},   {FWP_UNIT_INSTRUCTIONS, N_("instructions")},
+        {FWP_UNIT_TICKS, N_("ticks")},     {FWP_UNIT_NANOSECONDS, N_("nanoseconds")},
     };
 
     for (guint i = 0; i < G_N_ELEMENTS(words); i++) {

@@ -8,3 +8,11 @@ backends_sources += files(
   'btf.c', 'btf-recorder.c', 'chrome.c', 'chrome-recorder.c', 'ctf-recorder.c',
   'event-clock.c', 'event-recorder.c', 'systemview.c', 'systemview-recorder.c',
 )
+
+# OpenCSD's pkg-config file leaves out its C interface.
+opencsd_dep = [dependency('libopencsd'), meson.get_compiler('c').find_library('opencsd_c_api')]
+backends_private_deps += opencsd_dep
+backends_sources += files(
+  'coresight-recorder.c', 'coresight-survey.c', 'etm.c', 'etm-recorder.c', 'opencsd.c',
+  'stm-recorder.c', 'trace-unit.c',
+)

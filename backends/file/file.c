@@ -9,9 +9,11 @@
 #include <glib/gi18n.h>
 
 const FwpFormat *const fwp_formats[] = {
-    &fwp_gmon_format,       &fwp_readprofile_format, &fwp_lcov_format, &fwp_gcov_format,
-    &fwp_systemview_format, &fwp_ctf_format,         &fwp_btf_format,  &fwp_perfetto_format,
-    &fwp_folded_format,     &fwp_addresses_format,   &fwp_itm_format,  NULL,
+    &fwp_gmon_format,      &fwp_readprofile_format, &fwp_lcov_format,
+    &fwp_gcov_format,      &fwp_systemview_format,  &fwp_ctf_format,
+    &fwp_btf_format,       &fwp_perfetto_format,    &fwp_folded_format,
+    &fwp_addresses_format, &fwp_snapshot_format,    &fwp_etm_format,
+    &fwp_stm_format,       &fwp_itm_format,         NULL,
 };
 
 static GStrv list_format_ids(void)

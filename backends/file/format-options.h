@@ -1,7 +1,9 @@
 /* The options of every format, for the backends that read traces to list. */
 #pragma once
 
+#include "file/coresight-format.h"
 #include "file/itm-format.h"
 #include "file/sample-format.h"
 
-#define FWP_FORMAT_OPTIONS &fwp_option_input_format, FWP_ITM_OPTIONS, FWP_SAMPLE_OPTIONS
+#define FWP_FORMAT_OPTIONS                                                                         \
+    &fwp_option_input_format, FWP_ITM_OPTIONS, FWP_CORESIGHT_OPTIONS, FWP_SAMPLE_OPTIONS

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/quantity.h"
+#include "decode/coresight-survey.h"
 #include "decode/itm-recorder.h"
 #include "decode/tpiu.h"
 
@@ -57,7 +58,7 @@ const FwpOption fwp_option_itm_framing = {
     FWP_OPTION_CHOICE,
     "KIND",
     N_("Framing"),
-    N_("Whether the ITM's bytes are in TPIU frames; found by default"),
+    N_("Whether the trace is in TPIU frames; found by default"),
     FWP_OPTION_ADVANCED,
     list_framings,
 };
@@ -66,7 +67,7 @@ const FwpOption fwp_option_tpiu_id = {
     FWP_OPTION_INTEGER,
     "ID",
     N_("Trace id"),
-    N_("The ITM's id among the sources in TPIU frames; found by default"),
+    N_("Which of the sources in TPIU frames to read; found by default"),
     FWP_OPTION_ADVANCED,
 };
 const FwpOption fwp_option_tpiu_offset = {
@@ -92,7 +93,7 @@ static gboolean parse_in_range(const FwpOption *option, const char *text, guint 
     return TRUE;
 }
 
-static gboolean parse_framing(const FwpOptions *options, FwpSwoFraming *framing, GError **error)
+gboolean fwp_parse_framing(const FwpOptions *options, FwpSwoFraming *framing, GError **error)
 {
     const char *kind = fwp_options_text(options, fwp_option_itm_framing.name);
     const char *id = fwp_options_text(options, fwp_option_tpiu_id.name);
@@ -170,7 +171,7 @@ static FwpSniff sniff(const FwpTraceFile *file, const FwpOptions *options)
     if (is_plain_text(file->head, file->head_size))
         return FWP_SNIFF_NO;
     /* Reading will say what is wrong with the options. */
-    if (!parse_framing(options, &allowed, NULL) || allowed.is_framed != FWP_SWO_ANY)
+    if (!fwp_parse_framing(options, &allowed, NULL) || allowed.is_framed != FWP_SWO_ANY)
         return FWP_SNIFF_MAYBE;
 
     FwpSwoSurvey survey = fwp_swo_survey(file->head, file->head_size, allowed);
@@ -213,6 +214,22 @@ static gboolean check_result(const FwpTraceFile *file, FwpRun *run, const FwpItm
     return TRUE;
 }
 
+static void mention_other_sources(const FwpTraceFile *file, FwpRun *run, FwpSwoFraming framing)
+{
+    FwpSwoFraming any_id = {TRUE, framing.offset, FWP_SWO_ANY};
+    FwpCoresightSurvey survey = fwp_coresight_survey(file->head, file->head_size, any_id, NULL);
+
+    for (int id = 1; id < FWP_TPIU_N_IDS; id++) {
+        gboolean is_stm = survey.protocols[id] == FWP_PROTOCOL_STM;
+
+        if (survey.protocols[id] && id != framing.id)
+            fwp_run_warn(
+                run, is_stm ? "stm" : "etm",
+                _("%s also holds %s trace, as id %d; to read that, give --input-format %s"),
+                file->path, is_stm ? "STM" : "ETM", id, is_stm ? "stm" : "etm");
+    }
+}
+
 static gboolean read_capture(FwpTraceFile *file, FwpRun *run, GError **error)
 {
     g_autoptr(GPtrArray) variables =
@@ -222,7 +239,7 @@ static gboolean read_capture(FwpTraceFile *file, FwpRun *run, GError **error)
         .program = run->program,
     };
 
-    if (!parse_framing(run->options, &config.framing, error) ||
+    if (!fwp_parse_framing(run->options, &config.framing, error) ||
         !parse_ports(run->options, &fwp_option_itm_text, FWP_ITM_PORT_TEXT, &config, error) ||
         !parse_ports(run->options, &fwp_option_itm_values, FWP_ITM_PORT_VALUES, &config, error) ||
         !parse_watches(run, &config, variables, error))
@@ -230,6 +247,8 @@ static gboolean read_capture(FwpTraceFile *file, FwpRun *run, GError **error)
 
     FwpSwoSurvey survey = fwp_swo_survey(file->head, file->head_size, config.framing);
 
+    if (survey.framing.is_framed)
+        mention_other_sources(file, run, survey.framing);
     config.framing = survey.framing;
     config.timestamps = survey.timestamps;
     if (survey.timestamps == FWP_ITM_UNTIMED)

@@ -8,3 +8,4 @@ backends_sources += files(
   'address-layout.c', 'addresses-format.c', 'folded-format.c', 'gmon-format.c',
   'readprofile-format.c', 'samples.c', 'text-file.c',
 )
+backends_sources += files('coresight-format.c', 'snapshot-format.c')

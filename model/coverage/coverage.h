@@ -23,6 +23,8 @@ typedef struct {
     gint64 count; /* the most that any of its instructions ran, summed over its copies */
     gint64 self;
     gboolean is_hit, is_linked;
+    gboolean is_doubtful;     /* it is not known whether some instruction passed its condition */
+    gboolean lacks_count;     /* nor, for that reason, how often the line ran */
     gboolean has_unrun_block; /* a compiler's word, where there are no instructions to go by */
     /* In the file's counts: its instructions, then the ways of its branches. Where there are
      * instructions, ways come in pairs: taken, then not taken. */

@@ -92,7 +92,7 @@ static void add_copy(FwpCoveredFile *file, FwpCoveredLine *line, const Placed *f
                      const Placed *end)
 {
     gboolean has_conditional = FALSE;
-    gint64 count = 0;
+    gint64 count = 0, sure_count = 0;
 
     for (const Placed *placed = first; placed < end; placed++)
         has_conditional |= (placed->row->flags & FWP_INSTRUCTION_CONDITIONAL) != 0;
@@ -106,11 +106,14 @@ static void add_copy(FwpCoveredFile *file, FwpCoveredLine *line, const Placed *f
         if (row->flags & FWP_INSTRUCTION_GUARD && has_conditional)
             continue;
         count = MAX(count, count_runs(row));
+        sure_count = MAX(sure_count, row->is_doubtful ? 0 : count_runs(row));
+        line->is_doubtful |= row->is_doubtful;
         line->is_hit |= runs > 0;
         line->n_instructions++;
         g_array_append_val(file->counts, runs);
     }
     line->count += count;
+    line->lacks_count |= count > sure_count;
 }
 
 static void add_ways(FwpCoveredFile *file, FwpCoveredLine *line, const FwpCodeRow *row)

@@ -39,6 +39,10 @@ typedef enum {
 
 /* The name of an execution track whose sites are whole frames, and so count no instructions. */
 #define FWP_EXECUTION_BY_FRAME "frames"
+/* The names of those with a row for each block as it ran. A trace of branches does not tell
+ * whether any other conditional instruction passed its condition. */
+#define FWP_EXECUTION_BY_INSTRUCTION "instruction trace"
+#define FWP_EXECUTION_BY_BRANCH "branch trace"
 
 typedef enum {
     FWP_QUALITY_EXACT,
@@ -49,6 +53,7 @@ typedef enum {
 #define FWP_UNIT_SAMPLES "samples"
 #define FWP_UNIT_MODELLED_CYCLES "modelled_cycles"
 #define FWP_UNIT_CYCLES "cycles"
+#define FWP_UNIT_INSTRUCTIONS "instructions"
 #define FWP_UNIT_TICKS "ticks"
 #define FWP_UNIT_NANOSECONDS "ns"
 
@@ -63,6 +68,17 @@ typedef struct {
     FwpEncoding encoding; /* of a variable */
     GVariant *labels;     /* of a variable, as in FwpVariable */
 } FwpTrackInfo;
+
+static inline gboolean fwp_track_lacks_conditions(const FwpTrackInfo *info)
+{
+    return g_strcmp0(info->name, FWP_EXECUTION_BY_BRANCH) == 0;
+}
+
+static inline gboolean fwp_track_is_traced(const FwpTrackInfo *info)
+{
+    return fwp_track_lacks_conditions(info) ||
+           g_strcmp0(info->name, FWP_EXECUTION_BY_INSTRUCTION) == 0;
+}
 
 typedef enum {
     FWP_TIMING_TICKS, /* times count a clock, whose rate may be unknown */

@@ -331,3 +331,22 @@ FwpKey fwp_core_jump(FwpCore *core, gint64 time, guint64 from, guint64 target,
     }
     return follow_jump(core, time, from, target, stack_pointer);
 }
+
+gboolean fwp_core_can_return_to(const FwpCore *core, guint64 target)
+{
+    const FwpStack *stack = core->top;
+
+    if (!stack || !stack->n_calls)
+        return FALSE;
+    if (stack->calls[stack->n_calls - 1].return_address == target)
+        return TRUE;
+
+    const FwpFunction *function =
+        function_of(fwp_program_body_at(core->tracker->config.program, target));
+
+    for (guint i = stack->n_calls; i-- > 0;)
+        if (stack->calls[i].return_address == target ||
+            (function && stack->calls[i].function == function))
+            return TRUE;
+    return FALSE;
+}

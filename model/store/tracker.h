@@ -74,6 +74,8 @@ FwpKey fwp_core_jump(FwpCore *core, gint64 time, guint64 from, guint64 target,
  * like it are only gathered: their tally, which lasts until the next flush. Otherwise NULL. */
 FwpCallTally *fwp_core_tally(FwpCore *core, gint64 time, FwpKey caller, guint64 stack_pointer,
                              guint64 *return_address);
+/* Whether @target is where an open call returns to, or is in the function of one. */
+gboolean fwp_core_can_return_to(const FwpCore *core, guint64 target);
 
 /* For function and slice traces. A callee is the function at an address, or else a name. */
 typedef struct {

@@ -7,6 +7,7 @@ typedef struct {
     GArray *shares; /* in address order; an address may come more than once */
     guint next_share;
     GArray *rows;
+    gboolean lacks_conditions;
 } Merge;
 
 static int compare_addresses(gconstpointer left, gconstpointer right)
@@ -68,6 +69,9 @@ static void add_row(Merge *merge, FwpInstruction instruction)
         row.share.line_amount += share->line_amount;
         row.is_hit |= share->count || share->amount;
     }
+    row.is_doubtful = merge->lacks_conditions && row.is_hit &&
+                      row.flags & FWP_INSTRUCTION_CONDITIONAL &&
+                      !(row.flags & FWP_INSTRUCTION_BRANCH);
     if (row.is_hit || !(row.flags & FWP_INSTRUCTION_PADDING))
         g_array_append_val(merge->rows, row);
 }
@@ -126,7 +130,8 @@ GArray *fwp_code_rows(const FwpProfile *profile, const FwpFilter *filter)
     const FwpProgram *program = fwp_snapshot_program(profile->snapshot);
     const FwpFunction *function = fwp_function_id_function(profile->snapshot, filter->function);
     g_autoptr(GArray) shares = list_shares(profile);
-    Merge merge = {program, shares, 0, g_array_new(FALSE, FALSE, sizeof(FwpCodeRow))};
+    Merge merge = {program, shares, 0, g_array_new(FALSE, FALSE, sizeof(FwpCodeRow)),
+                   profile->lacks_conditions};
     guint n_spans = 0, n_bodies = 0;
     const FwpLineSpan *spans = fwp_program_line_spans(program, &n_spans);
     const FwpBody *bodies = fwp_program_bodies(program, &n_bodies);

@@ -7,7 +7,8 @@
 typedef struct {
     FwpShare share;
     FwpInstructionFlags flags;
-    gboolean is_hit; /* also true in a range that cuts the rows that count it */
+    gboolean is_hit;      /* also true in a range that cuts the rows that count it */
+    gboolean is_doubtful; /* it was reached, but may have failed its condition every time */
 } FwpCodeRow;
 
 /* An array of FwpCodeRow in address order, limited to the filter's file and function. Addresses

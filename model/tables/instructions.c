@@ -33,6 +33,8 @@ static const FwpColumn columns[] = {
 static void set_counts(FwpTable *table, const FwpCodeRow *row)
 {
     fwp_table_set_integer(table, COUNT, row->share.count);
+    if (row->is_doubtful)
+        return;
     if (row->flags & (FWP_INSTRUCTION_BRANCH | FWP_INSTRUCTION_CONDITIONAL) ||
         row->share.not_taken) {
         fwp_table_set_integer(table, TAKEN, row->share.count - row->share.not_taken);

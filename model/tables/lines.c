@@ -84,13 +84,16 @@ static void add_line(FwpTable *table, const FwpCoverage *coverage, const FwpCove
     fwp_table_set_text(table, FILE_NAME, file->path);
     fwp_table_set_integer(table, LINE, line->line);
     fwp_table_set_text(table, FUNCTION, line->function);
-    if (coverage->is_counted)
+    if (coverage->is_counted && !line->lacks_count)
         fwp_table_set_integer(table, COUNT, line->count);
     if (coverage->unit) {
         fwp_table_set_integer(table, SELF, line->self);
         fwp_table_set_percent(table, SELF_PERCENT, line->self, coverage->total);
     }
-    fwp_table_set_text(table, COVERAGE, fwp_coverage_word(coverage, line->is_hit, missed != 0));
+    fwp_table_set_text(table, COVERAGE,
+                       line->is_doubtful && !missed
+                           ? "seen"
+                           : fwp_coverage_word(coverage, line->is_hit, missed != 0));
     fwp_table_set_text(table, MISSED, missed_text);
     fwp_table_set_text(table, UNIT, coverage->unit);
 }

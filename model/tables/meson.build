@@ -3,6 +3,7 @@ model_sources += files(
   'call-paths.c',
   'calltree.c',
   'cell.c',
+  'channels.c',
   'code.c',
   'console.c',
   'coverage-columns.c',

@@ -9,6 +9,13 @@ typedef enum {
     TAKE_AMOUNTS = 1 << 1,
 } Take;
 
+/* A processor trace's counts are exact even where its cycles are shared out. */
+static gboolean counts_instructions(const FwpTrackInfo *info)
+{
+    return fwp_track_is_traced(info) || (info->quality == FWP_QUALITY_EXACT &&
+                                         g_strcmp0(info->name, FWP_EXECUTION_BY_FRAME) != 0);
+}
+
 static void add_track(FwpProfile *profile, const FwpTrack *track, const FwpFilter *filter,
                       Take take)
 {
@@ -29,9 +36,10 @@ static void add_track(FwpProfile *profile, const FwpTrack *track, const FwpFilte
             profile->total += cost.amount;
         }
     }
-    if (take & TAKE_COUNTS)
-        profile->is_counted &= info->quality == FWP_QUALITY_EXACT &&
-                               g_strcmp0(info->name, FWP_EXECUTION_BY_FRAME) != 0;
+    if (take & TAKE_COUNTS) {
+        profile->is_counted &= counts_instructions(info);
+        profile->lacks_conditions |= fwp_track_lacks_conditions(info);
+    }
     if (take & TAKE_AMOUNTS) {
         profile->unit = info->unit;
         profile->quality = MAX(profile->quality, cut ? FWP_QUALITY_ESTIMATED : info->quality);

@@ -16,7 +16,8 @@ typedef struct {
     gint64 total;
     const char *unit; /* NULL when the recording has no profile at all */
     FwpQuality quality;
-    gboolean is_counted; /* every instruction is counted, so what is not here did not run */
+    gboolean is_counted;       /* every instruction is counted, so what is not here did not run */
+    gboolean lacks_conditions; /* of conditional instructions other than branches */
 } FwpProfile;
 
 FwpProfile *fwp_profile_new(const FwpSnapshot *snapshot, const FwpFilter *filter);

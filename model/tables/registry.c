@@ -16,6 +16,7 @@
     X(sleep)                                                                                       \
     X(variables)                                                                                   \
     X(values)                                                                                      \
+    X(channels)                                                                                    \
     X(trace)                                                                                       \
     X(console)                                                                                     \
     X(health)

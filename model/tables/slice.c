@@ -13,7 +13,7 @@ void fwp_slice_fill(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilte
             at = (FwpTablePosition){row->time, 0};
         if (at.time == filter->start.time && at.skip < filter->start.skip)
             continue;
-        if (fwp_table_n_rows(table) == FWP_SLICE_ROWS) {
+        if (fwp_table_n_rows(table) >= FWP_SLICE_ROWS) {
             fwp_table_set_next_slice(table, at);
             return;
         }

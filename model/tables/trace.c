@@ -1,4 +1,6 @@
+#include "program/instructions.h"
 #include "tables/filter.h"
+#include "tables/profile.h"
 #include "tables/slice.h"
 
 #include <glib/gi18n.h>
@@ -11,6 +13,10 @@ enum {
     CONTENT,
     DURATION,
     COUNT,
+    ADDRESS,
+    FUNCTION,
+    FILE_NAME,
+    LINE,
     N_COLUMNS
 };
 
@@ -22,6 +28,10 @@ static const FwpColumn columns[] = {
     [CONTENT] = {"content", N_("Content"), FWP_COLUMN_TEXT},
     [DURATION] = {"duration", N_("Duration"), FWP_COLUMN_DURATION},
     [COUNT] = {"count", N_("Count"), FWP_COLUMN_NUMBER},
+    [ADDRESS] = {"address", N_("Address"), FWP_COLUMN_ADDRESS},
+    [FUNCTION] = {"function", N_("Function"), FWP_COLUMN_TEXT},
+    [FILE_NAME] = {"file", N_("File"), FWP_COLUMN_PATH},
+    [LINE] = {"line", N_("Line"), FWP_COLUMN_ORDINAL},
 };
 
 static void begin_row(const FwpEvent *event, const char *source, const char *kind,
@@ -55,6 +65,47 @@ static void add_sample(const FwpEvent *event)
     if (fwp_filter_has_thread(event->filter, event->snapshot, thread))
         begin_row(event, name_thread(event, thread), "sample",
                   fwp_function_id_of_site(event->snapshot, site));
+}
+
+static void add_instruction(const FwpEvent *event, FwpKey thread, const FwpShare *share)
+{
+    const FwpSnapshot *snapshot = event->snapshot;
+    const FwpProgram *program = fwp_snapshot_program(snapshot);
+    const FwpLineSpan *span = fwp_program_line_at(program, share->address);
+    FwpFunctionId function = fwp_function_id_at(snapshot, share->address, event->filter->inlines);
+    g_autofree char *text = fwp_program_instruction_text(program, share->address);
+
+    begin_row(event, name_thread(event, thread), share->not_taken ? "not_taken" : "instruction",
+              function);
+    fwp_table_set_text(event->table, CONTENT, text);
+    fwp_table_set_unsigned(event->table, ADDRESS, share->address);
+    if (fwp_function_id_function(snapshot, function))
+        fwp_table_set_function(event->table, FUNCTION, snapshot, function);
+    if (span)
+        fwp_table_set_place(event->table, FILE_NAME, LINE, snapshot, span->file, span->line);
+}
+
+static void add_block(const FwpEvent *event)
+{
+    FwpCost cost = {fwp_snapshot_site(event->snapshot, event->row->key), .count = 1,
+                    .amount = event->row->span};
+    FwpKey thread = fwp_site_thread(event->snapshot, cost.site);
+    g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(FwpShare));
+    FwpRow row = *event->row;
+    FwpEvent instruction = *event;
+
+    if (!fwp_filter_has_thread(event->filter, event->snapshot, thread))
+        return;
+    fwp_profile_share(&(FwpProfile){event->snapshot}, &cost, shares);
+    instruction.row = &row;
+    for (guint i = 0; i < shares->len; i++) {
+        const FwpShare *share = &g_array_index(shares, FwpShare, i);
+
+        row.span = share->amount;
+        instruction.key = event->key + ((guint64)i << 52);
+        add_instruction(&instruction, thread, share);
+        row.time += row.span;
+    }
 }
 
 static void add_call(const FwpEvent *event)
@@ -105,7 +156,10 @@ static void add_event(const FwpEvent *event)
 {
     switch (event->info->kind) {
     case FWP_TRACK_EXECUTION:
-        add_sample(event);
+        if (fwp_track_is_traced(event->info))
+            add_block(event);
+        else
+            add_sample(event);
         break;
     case FWP_TRACK_CALLS:
         add_call(event);
@@ -143,7 +197,7 @@ static gboolean holds_events(const FwpSnapshot *snapshot, const FwpTrackInfo *in
 
     switch (info->kind) {
     case FWP_TRACK_EXECUTION:
-        return info->quality == FWP_QUALITY_SAMPLED;
+        return info->quality == FWP_QUALITY_SAMPLED || fwp_track_is_traced(info);
     case FWP_TRACK_RUNNING:
         return !is_interrupt;
     case FWP_TRACK_ACTIVATIONS:
@@ -159,6 +213,13 @@ static gboolean holds_events(const FwpSnapshot *snapshot, const FwpTrackInfo *in
     }
 }
 
+/* A call or an interrupt comes before its first instruction. */
+static int compare_tracks(gconstpointer left, gconstpointer right)
+{
+    return fwp_track_is_traced(fwp_track_info(*(const FwpTrack *const *)left)) -
+           fwp_track_is_traced(fwp_track_info(*(const FwpTrack *const *)right));
+}
+
 static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter)
 {
     g_autoptr(GPtrArray) tracks = g_ptr_array_new();
@@ -170,6 +231,7 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
             fwp_filter_has_track(filter, snapshot, track))
             g_ptr_array_add(tracks, (gpointer)track);
     }
+    g_ptr_array_sort(tracks, compare_tracks);
     if (fwp_snapshot_timing(snapshot) != FWP_TIMING_NONE)
         fwp_slice_fill(table, snapshot, filter, tracks, add_event);
 }

@@ -1,0 +1,21 @@
+/* Records a System Trace Macrocell's messages, with tracks for each master and channel. Used on
+ * the sink's thread. */
+#pragma once
+
+#include "decode/opencsd.h"
+#include "store/sink.h"
+
+typedef struct FwpStmRecorder FwpStmRecorder;
+
+typedef struct {
+    gint64 time;
+    gint64 n_elements, n_lost_syncs;
+} FwpStmCounts;
+
+/* With @sets_clock, its timestamps are the recording's time once they are seen to advance, at
+ * @hertz, or if that is 0 at the rate that the trace gives. Otherwise it keeps only the order. */
+FwpStmRecorder *fwp_stm_recorder_new(FwpSink *sink, gboolean sets_clock, double hertz);
+void fwp_stm_recorder_free(FwpStmRecorder *recorder);
+
+void fwp_stm_recorder_take(FwpStmRecorder *recorder, const ocsd_generic_trace_elem *element);
+const FwpStmCounts *fwp_stm_recorder_counts(const FwpStmRecorder *recorder);
