@@ -176,20 +176,21 @@ static FwpEtmCounts add_up(const FwpCoresightRecorder *recorder)
     return sum;
 }
 
-static void realign(FwpCoresightRecorder *recorder)
+static void realign(FwpCoresightRecorder *recorder, gboolean had_errors)
 {
     FwpSwoFraming as_now = {TRUE, (int)fwp_tpiu_next_frame(&recorder->deframer), FWP_SWO_ANY};
     FwpSwoFraming anywhere = {TRUE, FWP_SWO_ANY, FWP_SWO_ANY};
     const Source *first = recorder->sources->pdata[0];
     const FwpTraceUnit *expected = recorder->sources->len == 1 ? first->unit : NULL;
+    guint n_syncs = fwp_coresight_survey(recorder->window, WINDOW_SIZE, as_now, expected).n_syncs;
 
-    if (fwp_coresight_survey(recorder->window, WINDOW_SIZE, as_now, expected).n_syncs)
+    if (n_syncs && !had_errors)
         return;
 
     FwpCoresightSurvey best =
         fwp_coresight_survey(recorder->window, WINDOW_SIZE, anywhere, expected);
 
-    if (!best.n_syncs || !recorder->by_id[best.framing.id])
+    if (best.n_syncs <= n_syncs || !recorder->by_id[best.framing.id])
         return;
     fwp_tpiu_align(&recorder->deframer, best.framing.offset);
     for (guint id = 0; id < FWP_TPIU_N_IDS; id++)
@@ -202,9 +203,10 @@ static void close_window(FwpCoresightRecorder *recorder)
 {
     FwpEtmCounts counts = add_up(recorder);
     gint64 n_errors = counts.n_gaps[FWP_ETM_LOST_SYNC] + counts.n_gaps[FWP_ETM_MISMATCH];
+    gboolean had_errors = n_errors > recorder->n_errors_before_window;
 
-    if (recorder->has_stranger || n_errors > recorder->n_errors_before_window)
-        realign(recorder);
+    if (recorder->has_stranger || had_errors)
+        realign(recorder, had_errors);
     recorder->has_stranger = FALSE;
     recorder->n_errors_before_window = n_errors;
     recorder->n_in_window = 0;

@@ -1,6 +1,6 @@
 /* Each protocol repeats a synchronisation sequence that nothing else in it can make:
  *
- *   ETMv3, PTM  five or more 00 and 80, as on an ITM; but an I-sync, 08, usually comes next
+ *   ETMv3, PTM  five or more 00 and 80, as on an ITM; but an I-sync, 08, comes soon after
  *   ETMv4       eleven 00 and 80, then a trace info packet, 01
  *   STM         21 nibbles F and a 0, then the version: F, 0, 0 and 3 or 4
  *
@@ -12,6 +12,7 @@
 #define N_PROTOCOLS (FWP_PROTOCOL_STM + 1)
 #define TRIAL_SIZE 4096 /* bytes of each source that are decoded */
 #define ERROR_PRICE 32
+#define SYNC_PERIOD 1024 /* bytes, on a Cortex-M3 or M4 */
 
 typedef struct {
     FwpCoresightSurvey survey;
@@ -39,7 +40,19 @@ static FwpProtocol identify_sync(const guint8 *next, gsize n_run, FwpProtocol ex
     return is_etm && next[1] == 0x08 ? FWP_PROTOCOL_ETMV3 : FWP_PROTOCOL_NONE;
 }
 
-static void find_syncs(Candidate *candidate, guint id, FwpProtocol expected)
+/* Whether a Cortex-M's I-sync comes within a period of the first sync, in what is no ITM's. */
+static gboolean has_late_instruction_sync(const GByteArray *stream, guint first_sync)
+{
+    const guint8 *bytes = stream->data;
+
+    for (guint i = first_sync; i + 2 < MIN(stream->len, first_sync + 2 * SYNC_PERIOD); i++)
+        if (bytes[i] == 0x08 && (bytes[i + 1] & 0x9F) == 0x01 && bytes[i + 2] & 1)
+            return fwp_swo_survey(bytes, stream->len, (FwpSwoFraming){FALSE}).score <= 0;
+    return FALSE;
+}
+
+/* Gives the number of syncs of the likeliest protocol. */
+static guint count_syncs(Candidate *candidate, guint id, FwpProtocol expected)
 {
     const GByteArray *stream = candidate->streams[id];
     guint counts[N_PROTOCOLS] = {0};
@@ -59,10 +72,25 @@ static void find_syncs(Candidate *candidate, guint id, FwpProtocol expected)
         }
         start = i;
     }
-    if (best && !candidate->survey.n_syncs)
-        candidate->survey.framing.id = (int)id;
     candidate->survey.protocols[id] = best;
-    candidate->survey.n_syncs += counts[best];
+    return counts[best];
+}
+
+static void find_syncs(Candidate *candidate, guint id, FwpProtocol expected)
+{
+    guint n_syncs = count_syncs(candidate, id, expected);
+
+    if (!n_syncs && !expected) {
+        n_syncs = count_syncs(candidate, id, FWP_PROTOCOL_ETMV3);
+        if (!n_syncs ||
+            !has_late_instruction_sync(candidate->streams[id], candidate->first_syncs[id])) {
+            candidate->survey.protocols[id] = FWP_PROTOCOL_NONE;
+            return;
+        }
+    }
+    if (n_syncs && !candidate->survey.n_syncs)
+        candidate->survey.framing.id = (int)id;
+    candidate->survey.n_syncs += n_syncs;
 }
 
 static void collect(gpointer data, guint id, const guint8 *bytes, gsize size)
