@@ -33,8 +33,12 @@ typedef struct {
     guint32 size, n_instructions;
     FwpKey steps;
     const FwpBody *body;
-    FwpKey frame, site; /* as it last ran */
 } Piece;
+
+typedef struct {
+    FwpSite site;
+    FwpKey key;
+} RecentSite;
 
 struct FwpEtmRecorder {
     FwpSink *sink;
@@ -51,6 +55,7 @@ struct FwpEtmRecorder {
     Exception nested[MAX_NESTING];
     FwpKey threads[N_EXCEPTIONS];
     Piece pieces[1 << CACHE_BITS];
+    RecentSite sites[1 << CACHE_BITS];
 };
 
 static guint instruction_size(const FwpTraceUnit *unit, guint64 address, gboolean is_thumb)
@@ -101,12 +106,16 @@ G_GNUC_NO_INLINE static void describe_piece(FwpEtmRecorder *recorder, const FwpE
                                piece->is_not_taken && piece->size >= block->size);
 }
 
+static inline guint slot_of(guint64 key)
+{
+    return key * G_GUINT64_CONSTANT(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS);
+}
+
 static inline Piece *find_piece(FwpEtmRecorder *recorder, const FwpEtmStep *block)
 {
     gboolean is_not_taken = block->exit == FWP_ETM_NOT_TAKEN;
-    guint64 hash = (block->address + ((guint64)block->size << 24) + is_not_taken) *
-                   G_GUINT64_CONSTANT(0x9E3779B97F4A7C15);
-    Piece *piece = &recorder->pieces[hash >> (64 - CACHE_BITS)];
+    Piece *piece =
+        &recorder->pieces[slot_of(block->address + ((guint64)block->size << 24) + is_not_taken)];
 
     if (G_UNLIKELY(piece->address != block->address || piece->block_size != block->size ||
                    piece->is_not_taken != is_not_taken))
@@ -234,21 +243,29 @@ G_GNUC_NO_INLINE static void begin(FwpEtmRecorder *recorder)
     fwp_core_switch_task(recorder->core, recorder->counts.time, thread, FALSE);
 }
 
-static inline void record_piece(FwpEtmRecorder *recorder, Piece *piece, FwpEtmExit exit,
+static inline FwpKey find_site(FwpEtmRecorder *recorder, const Piece *piece, FwpEtmExit exit)
+{
+    FwpSiteKind kind = exit == FWP_ETM_NOT_TAKEN ? FWP_SITE_NOT_TAKEN : FWP_SITE_CODE;
+    RecentSite *recent = &recorder->sites[slot_of(piece->address + ((guint64)piece->size << 24) +
+                                                  ((guint64)recorder->frame << 36) + kind)];
+    FwpSite *site = &recent->site;
+
+    if (G_UNLIKELY(site->address != piece->address || site->frame != recorder->frame ||
+                   site->steps != piece->steps || site->kind != kind)) {
+        *site = (FwpSite){kind, recorder->frame, piece->steps, piece->size, piece->address};
+        recent->key = fwp_sink_site(recorder->sink, site);
+    }
+    return recent->key;
+}
+
+static inline void record_piece(FwpEtmRecorder *recorder, const Piece *piece, FwpEtmExit exit,
                                 gint64 length)
 {
     if (G_UNLIKELY(!piece->fits))
         record_gap(recorder, &(FwpEtmStep){.gap = FWP_ETM_MISMATCH});
     arrive(recorder, piece->address, piece->body);
-    if (piece->frame != recorder->frame || !piece->site) {
-        FwpSite site = {exit == FWP_ETM_NOT_TAKEN ? FWP_SITE_NOT_TAKEN : FWP_SITE_CODE,
-                        recorder->frame, piece->steps, piece->size, piece->address};
-
-        piece->frame = recorder->frame;
-        piece->site = fwp_sink_site(recorder->sink, &site);
-    }
-    fwp_sink_append(recorder->track,
-                    (FwpRow){recorder->counts.time, length, piece->site, 1, length});
+    fwp_sink_append(recorder->track, (FwpRow){recorder->counts.time, length,
+                                              find_site(recorder, piece, exit), 1, length});
     recorder->last = (Position){TRUE, exit, piece->address + piece->size, piece->body};
     recorder->counts.time += length;
     recorder->counts.n_instructions += piece->n_instructions;

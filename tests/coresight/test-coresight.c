@@ -105,9 +105,8 @@ static void test_wrong_program(void)
                        1, "--elf");
 }
 
-static void test_tail_chain(void)
+static const char *build_loop(void)
 {
-    g_autoptr(GByteArray) stream = g_byte_array_new();
     const char *source = scratch_file("chain.s",
                                       ".syntax unified; .thumb\n"
                                       ".type loop,%function; loop: nop; nop; b loop\n"
@@ -117,6 +116,44 @@ static void test_tail_chain(void)
 
     assert_succeeds(run_program("arm-none-eabi-gcc", "-mcpu=cortex-m7", "-nostdlib",
                                 "-Wl,-e,0,-Ttext=0x100", source, "-o", program));
+    return program;
+}
+
+static void test_cycles(void)
+{
+    g_autoptr(GByteArray) stream = g_byte_array_new();
+
+    /* Cycle counts are on, with a threshold of 4. Two rounds take 18 cycles, and one more 12. */
+    put(stream, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x80, 0x01, 0x09, 0x01, 4);
+    put(stream, 0x83, 0x00, 0x01, 0x00, 0x00, 0x00, 0xF7, 0xF7, 0x0E, 14, 0xF7, 0x0E, 8);
+
+    g_autoptr(Csv) functions =
+        report_csv(save_stream("cycles", stream), "--elf", build_loop(), "--etm-register",
+                   "TRCCONFIGR=0x10", "--etm-register", "TRCIDR0=0x280006E1");
+
+    g_assert_cmpstr(csv_cell(functions, 0, "unit"), ==, "cycles");
+    g_assert_cmpint(look_up(functions, "loop", "self"), ==, 30);
+    g_assert_cmpint(look_up(functions, "loop", "instructions"), ==, 9);
+}
+
+static void test_doubtful_lines(void)
+{
+    for (guint protocol = FWP_PROTOCOL_ETMV3; protocol <= FWP_PROTOCOL_ETMV4; protocol++) {
+        g_autoptr(Csv) lines =
+            report_csv(save_stream("bare", traces[protocol]), "--elf", elf, "--table", "lines");
+        guint store = csv_row(lines, "line", "6");
+        gboolean is_known = protocol == FWP_PROTOCOL_ETMV3;
+
+        g_assert_cmpstr(csv_cell(lines, store, "coverage"), ==, is_known ? "executed" : "seen");
+        g_assert_cmpint(*csv_cell(lines, store, "count") != 0, ==, is_known);
+    }
+}
+
+static void test_tail_chain(void)
+{
+    g_autoptr(GByteArray) stream = g_byte_array_new();
+    const char *program = build_loop();
+
     put_etmv4_start(stream, 0x100);
     put_etmv4_exception(stream, 15, 0x102, 0x106);
     put(stream, 0xF7, 0x07);
@@ -224,6 +261,8 @@ int main(int argc, char **argv)
     g_test_add_func("/coresight/wrapped-buffer", test_wrapped_buffer);
     g_test_add_func("/coresight/dropped-byte", test_dropped_byte);
     g_test_add_func("/coresight/wrong-program", test_wrong_program);
+    g_test_add_func("/coresight/cycles", test_cycles);
+    g_test_add_func("/coresight/doubtful-lines", test_doubtful_lines);
     g_test_add_func("/coresight/tail-chain", test_tail_chain);
     g_test_add_func("/coresight/splits", test_splits);
     g_test_add_func("/coresight/stm-rates", test_stm_rates);
