@@ -125,6 +125,7 @@ const FwpArchitecture fwp_riscv_architecture = {
     .cpu_size = sizeof(FwpRiscv),
     .stack_pointer = FWP_RISCV_SP,
     .cores = cores,
+    .busiest_registers = {FWP_RISCV_SP, 15, 10, 11, 12, 13, 14, 8, 16},
     .choose_core = choose_core,
     .find_boot = find_boot,
     .add_devices = add_devices,
