@@ -85,11 +85,6 @@ static guint32 rbit(guint32 value, guint32 b, guint32 c)
     return GUINT32_SWAP_LE_BE(value);
 }
 
-static guint32 count_leading_zeros(guint32 value, guint32 b, guint32 c)
-{
-    return value ? __builtin_clz(value) : 32;
-}
-
 static const FwpFunctionOp reversals[] = {rev, rev16, rbit, revsh};
 
 static void reverse(FwpThumb *thumb)
@@ -106,8 +101,8 @@ static void reverse_wide(FwpThumb *thumb)
 
 static void clz(FwpThumb *thumb)
 {
-    fwp_emit_function(thumb->builder, count_leading_zeros, fwp_thumb_register(thumb, 8),
-                      fwp_thumb_register(thumb, 0), FWP_ZERO);
+    fwp_emit(thumb->builder, FWP_OP_LEADING_ZEROS, fwp_thumb_register(thumb, 8),
+             fwp_thumb_register(thumb, 0), 0);
 }
 
 static guint32 clamp(guint32 value, guint32 lowest, guint32 highest)

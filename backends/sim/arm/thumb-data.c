@@ -184,12 +184,14 @@ static guint32 ror_carry(guint32 value, guint32 amount, guint32 carry)
 static void emit_shift_by_register(FwpBuilder *builder, Shift shift, guint d, guint n, guint m,
                                    gboolean sets_flags)
 {
-    static const FwpFunctionOp shifts[] = {lsl, lsr, asr, ror};
     static const FwpFunctionOp carries[] = {lsl_carry, lsr_carry, asr_carry, ror_carry};
 
     if (sets_flags)
         fwp_emit_function(builder, carries[shift], FWP_FLAG_C, n, m)->c = FWP_FLAG_C;
-    fwp_emit_function(builder, shifts[shift], d, n, m);
+    if (shift == ROR)
+        fwp_emit_function(builder, ror, d, n, m);
+    else
+        fwp_emit(builder, FWP_OP_SHIFT_LEFT_BY + shift, d, n, m)->immediate = G_MAXUINT8;
     if (sets_flags)
         fwp_emit(builder, FWP_OP_TEST, 0, d, 0);
 }

@@ -34,11 +34,6 @@ static void smull_umull(FwpThumb *thumb)
     thumb->builder->cost = thumb->timing->multiply_long;
 }
 
-static guint32 add_carry_of(guint32 sum, guint32 addend, guint32 high)
-{
-    return high + (sum < addend);
-}
-
 static void smlal_umlal(FwpThumb *thumb)
 {
     FwpBuilder *builder = thumb->builder;
@@ -47,7 +42,8 @@ static void smlal_umlal(FwpThumb *thumb)
     emit_long_product(thumb, FWP_TEMP0, FWP_TEMP1);
     fwp_emit(builder, FWP_OP_ADD, low, low, FWP_TEMP0);
     fwp_emit(builder, FWP_OP_ADD, high, high, FWP_TEMP1);
-    fwp_emit_function(builder, add_carry_of, high, low, FWP_TEMP0)->c = high;
+    fwp_emit(builder, FWP_OP_IS_BELOW, FWP_TEMP2, low, FWP_TEMP0);
+    fwp_emit(builder, FWP_OP_ADD, high, high, FWP_TEMP2);
     builder->cost = thumb->timing->multiply_add_long;
 }
 

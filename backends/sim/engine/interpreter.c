@@ -56,6 +56,14 @@
     X(ROTATE,           fwp_rotate_right(A, IMMEDIATE))                                            \
     X(EXTRACT,          (A >> op->b) & IMMEDIATE)                                                  \
     X(EXTRACT_SIGNED,   (gint32)(A << op->b) >> IMMEDIATE)                                         \
+    X(SHIFT_LEFT_BY,    (guint64)A << MIN(B & IMMEDIATE, 32))                                      \
+    X(SHIFT_RIGHT_BY,   (guint64)A >> MIN(B & IMMEDIATE, 32))                                      \
+    X(SHIFT_SIGNED_BY,  (gint32)A >> MIN(B & IMMEDIATE, 31))                                       \
+    X(LEADING_ZEROS,    A ? __builtin_clz(A) : 32)                                                 \
+    X(IS_LESS,          (gint32)A < (gint32)B)                                                     \
+    X(IS_LESS_I,        (gint32)A < (gint32)IMMEDIATE)                                             \
+    X(IS_BELOW,         A < B)                                                                     \
+    X(IS_BELOW_I,       A < IMMEDIATE)                                                             \
     X(COMPUTE,          op->function(A, B, r[op->c]))                                              \
     X(ADD_FLAGS,        add(r, A, B, 0))                                                           \
     X(ADD_I_FLAGS,      add(r, A, IMMEDIATE, 0))                                                   \
@@ -64,6 +72,14 @@
     X(ADD_CARRY_FLAGS,  add(r, A, B, r[FWP_FLAG_C]))                                               \
     X(MULTIPLY_LONG,    split((guint64)A * B, &r[op->c]))                                          \
     X(MULTIPLY_LONG_SIGNED, split((gint64)(gint32)A * (gint32)B, &r[op->c]))
+
+#define COMPARING_EXITS(X)                                                                         \
+    X(EXIT_IF_SAME,      A == B)                                                                   \
+    X(EXIT_IF_DIFFERENT, A != B)                                                                   \
+    X(EXIT_IF_LESS,      (gint32)A < (gint32)B)                                                    \
+    X(EXIT_IF_NOT_LESS,  (gint32)A >= (gint32)B)                                                   \
+    X(EXIT_IF_BELOW,     A < B)                                                                    \
+    X(EXIT_IF_NOT_BELOW, A >= B)
 
 #define ADDRESS_FORMS(X, name, type)                                                               \
     X(name, type, A + IMMEDIATE) X(name##_INDEXED, type, A + (B << IMMEDIATE))
@@ -236,6 +252,8 @@ void fwp_interpreter_cut_short(FwpCpu *cpu, const FwpBlock *block, guint n_steps
     }                                                                                              \
     NEXT()
 
+#define COMPARING_EXIT(name, condition) op_##name : EXIT_IF(condition);
+
 #define COMPUTATION(name, value)                                                                   \
     op_##name : D = (value);                                                                       \
     NEXT();
@@ -300,7 +318,7 @@ void fwp_interpret_from(FwpCpu *cpu, FwpBlock *block, const FwpOp *op, guint n_s
     static const void *const routines[] = {
         COMPUTATIONS(OP_ROUTINE) LOADS(OP_ROUTINE) STORES(OP_ROUTINE)
         OP_ROUTINE(TEST) OP_ROUTINE(STALL) OP_ROUTINE(HELPER) OP_ROUTINE(EXIT)
-        OP_ROUTINE(EXIT_IF_SAME) OP_ROUTINE(EXIT_IF_DIFFERENT) OP_ROUTINE(EXIT_INDIRECT)
+        COMPARING_EXITS(OP_ROUTINE) OP_ROUTINE(EXIT_INDIRECT)
         FLOATS(OP_ROUTINE) OP_ROUTINE(CHECK)
         CONDITIONS(CONDITIONAL_ROUTINES)
         [ROUTINE_STOP] = &&stop_here,
@@ -325,6 +343,7 @@ void fwp_interpret_from(FwpCpu *cpu, FwpBlock *block, const FwpOp *op, guint n_s
     STORES(STORE)
     FLOATS(FLOAT)
     CONDITIONS(CONDITIONAL)
+    COMPARING_EXITS(COMPARING_EXIT)
 
 op_TEST:
     r[FWP_FLAG_N] = r[FWP_FLAG_Z] = A;
@@ -352,10 +371,6 @@ op_HELPER:
 
 op_EXIT:
     TAKE_EXIT();
-op_EXIT_IF_SAME:
-    EXIT_IF(A == B);
-op_EXIT_IF_DIFFERENT:
-    EXIT_IF(A != B);
 
 op_EXIT_INDIRECT:
     exit = op->exit;

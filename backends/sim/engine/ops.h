@@ -69,7 +69,15 @@ typedef enum {
     FWP_OP_ROTATE,         /* a rotated right by i */
     FWP_OP_EXTRACT,        /* (a >> number b) & i */
     FWP_OP_EXTRACT_SIGNED, /* (a << number b) >> i, copying the sign */
-    FWP_OP_COMPUTE,        /* function(a, b, c) */
+    FWP_OP_SHIFT_LEFT_BY,  /* a << (b & i), with i up to 255; by 32 or more, no bit is left */
+    FWP_OP_SHIFT_RIGHT_BY,
+    FWP_OP_SHIFT_SIGNED_BY,
+    FWP_OP_LEADING_ZEROS, /* of a */
+    FWP_OP_IS_LESS,       /* a < b, signed */
+    FWP_OP_IS_LESS_I,
+    FWP_OP_IS_BELOW, /* a < b, unsigned */
+    FWP_OP_IS_BELOW_I,
+    FWP_OP_COMPUTE, /* function(a, b, c) */
 
     /* These set d and all four flags. */
     FWP_OP_ADD_FLAGS,
@@ -124,7 +132,11 @@ typedef enum {
     FWP_OP_EXIT_IF,           /* condition c holds */
     FWP_OP_EXIT_IF_SAME,      /* a == b */
     FWP_OP_EXIT_IF_DIFFERENT, /* a != b */
-    FWP_OP_EXIT_INDIRECT,     /* to a ^ number b */
+    FWP_OP_EXIT_IF_LESS,      /* a < b, signed */
+    FWP_OP_EXIT_IF_NOT_LESS,
+    FWP_OP_EXIT_IF_BELOW, /* a < b, unsigned */
+    FWP_OP_EXIT_IF_NOT_BELOW,
+    FWP_OP_EXIT_INDIRECT, /* to a ^ number b */
     FWP_N_OP_CODES,
 } FwpOpCode;
 

@@ -3,21 +3,6 @@
 
 #define LONGEST_DIVISION 32 /* beyond the shortest */
 
-static guint32 shift_left(guint32 a, guint32 b, guint32 c)
-{
-    return a << (b & 31);
-}
-
-static guint32 shift_right(guint32 a, guint32 b, guint32 c)
-{
-    return a >> (b & 31);
-}
-
-static guint32 shift_signed(guint32 a, guint32 b, guint32 c)
-{
-    return (gint32)a >> (b & 31);
-}
-
 static guint32 multiply_high_mixed(guint32 a, guint32 b, guint32 c)
 {
     return ((gint64)(gint32)a * b) >> 32;
@@ -43,17 +28,11 @@ static guint32 remainder_unsigned(guint32 a, guint32 b, guint32 c)
     return b ? a % b : a;
 }
 
-static guint32 leading_zeros(guint32 a, guint32 b, guint32 c)
-{
-    return a ? __builtin_clz(a) : 32;
-}
-
 typedef struct Rule Rule;
 
 struct Rule {
     void (*emit)(const FwpRiscvDecoder *decoder, const Rule *rule);
     FwpOpCode code;
-    FwpCondition condition;
     FwpFunctionOp function;
 };
 
@@ -66,6 +45,11 @@ static void with_immediate(const FwpRiscvDecoder *decoder, const Rule *rule)
 static void with_register(const FwpRiscvDecoder *decoder, const Rule *rule)
 {
     fwp_emit(decoder->builder, rule->code, decoder->d, decoder->a, decoder->b)->c = FWP_ZERO;
+}
+
+static void shift(const FwpRiscvDecoder *decoder, const Rule *rule)
+{
+    fwp_emit(decoder->builder, rule->code, decoder->d, decoder->a, decoder->b)->immediate = 31;
 }
 
 static void with_function(const FwpRiscvDecoder *decoder, const Rule *rule)
@@ -93,26 +77,6 @@ static void store(const FwpRiscvDecoder *decoder, const Rule *rule)
                        decoder->instruction.immediate);
 }
 
-/* The flags are the engine's; RISC-V has none of its own. */
-static void compare(const FwpRiscvDecoder *decoder, FwpOpCode code)
-{
-    fwp_emit(decoder->builder, code, FWP_DISCARD, decoder->a, decoder->b)->immediate =
-        decoder->instruction.immediate;
-}
-
-static void set_if_less(const FwpRiscvDecoder *decoder, const Rule *rule)
-{
-    compare(decoder, rule->code);
-    fwp_emit(decoder->builder, FWP_OP_XOR, FWP_TEMP0, FWP_FLAG_N, FWP_FLAG_V);
-    fwp_emit_immediate(decoder->builder, FWP_OP_SHIFT_RIGHT, decoder->d, FWP_TEMP0, 31);
-}
-
-static void set_if_lower(const FwpRiscvDecoder *decoder, const Rule *rule)
-{
-    compare(decoder, rule->code);
-    fwp_emit_immediate(decoder->builder, FWP_OP_XOR_I, decoder->d, FWP_FLAG_C, 1);
-}
-
 static void multiply_high(const FwpRiscvDecoder *decoder, const Rule *rule)
 {
     if (rule->function)
@@ -126,7 +90,7 @@ static void divide(const FwpRiscvDecoder *decoder, const Rule *rule)
 {
     FwpBuilder *builder = decoder->builder;
 
-    fwp_emit_function(builder, leading_zeros, FWP_TEMP0, decoder->b, FWP_ZERO);
+    fwp_emit(builder, FWP_OP_LEADING_ZEROS, FWP_TEMP0, decoder->b, 0);
     fwp_emit(builder, FWP_OP_STALL, 0, FWP_TEMP0, 0);
     with_function(decoder, rule);
     builder->cost = decoder->timing->divide;
@@ -137,16 +101,10 @@ static void branch(const FwpRiscvDecoder *decoder, const Rule *rule)
 {
     FwpBuilder *builder = decoder->builder;
     guint32 target = builder->address + decoder->instruction.immediate;
+    FwpOp *op = fwp_emit_exit(builder, rule->code, FWP_EXIT_BRANCH, target);
 
-    if (rule->code == FWP_OP_EXIT_IF) {
-        fwp_emit(builder, FWP_OP_SUBTRACT_FLAGS, FWP_DISCARD, decoder->a, decoder->b);
-        fwp_emit_exit(builder, rule->code, FWP_EXIT_BRANCH, target)->c = rule->condition;
-    } else {
-        FwpOp *op = fwp_emit_exit(builder, rule->code, FWP_EXIT_BRANCH, target);
-
-        op->a = decoder->a;
-        op->b = decoder->b;
-    }
+    op->a = decoder->a;
+    op->b = decoder->b;
     builder->cost = decoder->timing->branch + fwp_riscv_refill_cost(decoder, target);
 }
 
@@ -204,10 +162,10 @@ static const Rule rules[] = {
     [FWP_RISCV_JALR] = {jalr},
     [FWP_RISCV_BEQ] = {branch, FWP_OP_EXIT_IF_SAME},
     [FWP_RISCV_BNE] = {branch, FWP_OP_EXIT_IF_DIFFERENT},
-    [FWP_RISCV_BLT] = {branch, FWP_OP_EXIT_IF, FWP_LESS},
-    [FWP_RISCV_BGE] = {branch, FWP_OP_EXIT_IF, FWP_NOT_LESS},
-    [FWP_RISCV_BLTU] = {branch, FWP_OP_EXIT_IF, FWP_NO_CARRY},
-    [FWP_RISCV_BGEU] = {branch, FWP_OP_EXIT_IF, FWP_CARRY},
+    [FWP_RISCV_BLT] = {branch, FWP_OP_EXIT_IF_LESS},
+    [FWP_RISCV_BGE] = {branch, FWP_OP_EXIT_IF_NOT_LESS},
+    [FWP_RISCV_BLTU] = {branch, FWP_OP_EXIT_IF_BELOW},
+    [FWP_RISCV_BGEU] = {branch, FWP_OP_EXIT_IF_NOT_BELOW},
     [FWP_RISCV_LB] = {with_immediate, FWP_OP_LOAD_8_SIGNED},
     [FWP_RISCV_LH] = {with_immediate, FWP_OP_LOAD_16_SIGNED},
     [FWP_RISCV_LW] = {with_immediate, FWP_OP_LOAD_32},
@@ -217,8 +175,8 @@ static const Rule rules[] = {
     [FWP_RISCV_SH] = {store, FWP_OP_STORE_16},
     [FWP_RISCV_SW] = {store, FWP_OP_STORE_32},
     [FWP_RISCV_ADDI] = {add_immediate, FWP_OP_ADD_I},
-    [FWP_RISCV_SLTI] = {set_if_less, FWP_OP_SUBTRACT_I_FLAGS},
-    [FWP_RISCV_SLTIU] = {set_if_lower, FWP_OP_SUBTRACT_I_FLAGS},
+    [FWP_RISCV_SLTI] = {with_immediate, FWP_OP_IS_LESS_I},
+    [FWP_RISCV_SLTIU] = {with_immediate, FWP_OP_IS_BELOW_I},
     [FWP_RISCV_XORI] = {with_immediate, FWP_OP_XOR_I},
     [FWP_RISCV_ORI] = {with_immediate, FWP_OP_OR_I},
     [FWP_RISCV_ANDI] = {with_immediate, FWP_OP_AND_I},
@@ -227,12 +185,12 @@ static const Rule rules[] = {
     [FWP_RISCV_SRAI] = {with_immediate, FWP_OP_SHIFT_SIGNED},
     [FWP_RISCV_ADD] = {with_register, FWP_OP_ADD},
     [FWP_RISCV_SUB] = {with_register, FWP_OP_SUBTRACT},
-    [FWP_RISCV_SLL] = {with_function, .function = shift_left},
-    [FWP_RISCV_SLT] = {set_if_less, FWP_OP_SUBTRACT_FLAGS},
-    [FWP_RISCV_SLTU] = {set_if_lower, FWP_OP_SUBTRACT_FLAGS},
+    [FWP_RISCV_SLL] = {shift, FWP_OP_SHIFT_LEFT_BY},
+    [FWP_RISCV_SLT] = {with_register, FWP_OP_IS_LESS},
+    [FWP_RISCV_SLTU] = {with_register, FWP_OP_IS_BELOW},
     [FWP_RISCV_XOR] = {with_register, FWP_OP_XOR},
-    [FWP_RISCV_SRL] = {with_function, .function = shift_right},
-    [FWP_RISCV_SRA] = {with_function, .function = shift_signed},
+    [FWP_RISCV_SRL] = {shift, FWP_OP_SHIFT_RIGHT_BY},
+    [FWP_RISCV_SRA] = {shift, FWP_OP_SHIFT_SIGNED_BY},
     [FWP_RISCV_OR] = {with_register, FWP_OP_OR},
     [FWP_RISCV_AND] = {with_register, FWP_OP_AND},
     [FWP_RISCV_MUL] = {with_register, FWP_OP_MULTIPLY_ADD},

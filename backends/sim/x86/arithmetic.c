@@ -26,6 +26,10 @@ gboolean fwp_op_is_plain(const FwpOp *op)
     case FWP_OP_ROTATE:
     case FWP_OP_EXTRACT:
     case FWP_OP_EXTRACT_SIGNED:
+    case FWP_OP_IS_LESS:
+    case FWP_OP_IS_LESS_I:
+    case FWP_OP_IS_BELOW:
+    case FWP_OP_IS_BELOW_I:
         return TRUE;
     default:
         return FALSE;
@@ -115,8 +119,10 @@ static void multiply_add(FwpEmitter *emitter, const FwpOp *op, FwpX86Register to
 
 static void add_with_carry(FwpEmitter *emitter, const FwpOp *op, FwpX86Register to)
 {
-    load(emitter, RAX, FWP_FLAG_C);
-    fwp_x86_shift(&emitter->code, X86_SHIFT_RIGHT, RAX, 1);
+    if (emitter->host_flags != FWP_HOST_FLAGS_OF_SUM) {
+        load(emitter, RAX, FWP_FLAG_C);
+        fwp_x86_shift(&emitter->code, X86_SHIFT_RIGHT, RAX, 1);
+    }
     combine(emitter, X86_ADD_CARRY, op, to);
 }
 
@@ -140,6 +146,20 @@ static void extract_signed(FwpEmitter *emitter, const FwpOp *op, FwpX86Register 
     }
     shift(emitter, X86_SHIFT_LEFT, op->a, op->b, to);
     fwp_x86_shift(&emitter->code, X86_SHIFT_SIGNED, to, op->immediate);
+}
+
+static void compare(FwpEmitter *emitter, const FwpOp *op, FwpX86Register to)
+{
+    FwpAssembler *code = &emitter->code;
+
+    if (op->code == FWP_OP_IS_LESS_I || op->code == FWP_OP_IS_BELOW_I)
+        fwp_x86_immediate(code, X86_COMPARE, fwp_emitter_place(emitter, op->a),
+                          (gint32)op->immediate);
+    else
+        fwp_x86(code, X86_COMPARE, fwp_emitter_fetch(emitter, op->a, RAX),
+                fwp_emitter_place(emitter, op->b));
+    fwp_x86_constant(code, fwp_x86_in(to), 0);
+    fwp_x86_set_byte_if(code, op->code < FWP_OP_IS_BELOW ? IF_LESS : IF_BELOW, fwp_x86_in(to));
 }
 
 void fwp_emitter_evaluate(FwpEmitter *emitter, const FwpOp *op, FwpX86Register to)
@@ -190,6 +210,12 @@ void fwp_emitter_evaluate(FwpEmitter *emitter, const FwpOp *op, FwpX86Register t
     case FWP_OP_EXTRACT_SIGNED:
         extract_signed(emitter, op, to);
         break;
+    case FWP_OP_IS_LESS:
+    case FWP_OP_IS_LESS_I:
+    case FWP_OP_IS_BELOW:
+    case FWP_OP_IS_BELOW_I:
+        compare(emitter, op, to);
+        break;
     default:
         combine(emitter, host_names[op->code], op, to);
     }
@@ -232,8 +258,9 @@ static void emit_with_flags(FwpEmitter *emitter, const FwpOp *op)
         combine_immediate(emitter, opcode, op, to);
     fwp_emitter_put(emitter, op->d, to);
     keep_sign_and_zero(emitter, to);
-    fwp_x86_set_byte_if(code, subtracts ? IF_NOT_BELOW : IF_BELOW, fwp_emitter_in_cpu(FWP_FLAG_C));
     fwp_x86_constant(code, fwp_x86_in(RAX), 0);
+    fwp_x86_set_byte_if(code, subtracts ? IF_NOT_BELOW : IF_BELOW, fwp_x86_in(RAX));
+    fwp_emitter_put(emitter, FWP_FLAG_C, RAX);
     fwp_x86(code, X86_LOAD_IF + IF_OVERFLOW, RAX, CPU_FIELD(emitted.sign_bit));
     fwp_emitter_put(emitter, FWP_FLAG_V, RAX);
     emitter->host_flags = subtracts ? FWP_HOST_FLAGS_OF_DIFFERENCE : FWP_HOST_FLAGS_OF_SUM;
@@ -262,6 +289,41 @@ static void emit_long_product(FwpEmitter *emitter, const FwpOp *op)
     fwp_emitter_put(emitter, op->d, RAX);
 }
 
+/* The host takes the amount modulo 32. */
+static void emit_shift_by(FwpEmitter *emitter, const FwpOp *op, FwpX86Shift kind)
+{
+    FwpAssembler *code = &emitter->code;
+    gboolean may_be_long = op->immediate > 31;
+
+    load(emitter, RCX, op->b);
+    if (op->immediate != 31)
+        fwp_x86_immediate(code, X86_AND, fwp_x86_in(RCX), (gint32)op->immediate);
+    if (may_be_long) {
+        fwp_x86_constant(code, fwp_x86_in(RAX), kind == X86_SHIFT_SIGNED ? 31 : 0);
+        fwp_x86_immediate(code, X86_COMPARE, fwp_x86_in(RCX), 32);
+    }
+    if (may_be_long && kind != X86_SHIFT_SIGNED) {
+        fwp_x86(code, X86_LOAD_IF + IF_BELOW, RAX, fwp_emitter_place(emitter, op->a));
+    } else {
+        if (may_be_long)
+            fwp_x86(code, X86_LOAD_IF + IF_NOT_BELOW, RCX, fwp_x86_in(RAX));
+        load(emitter, RAX, op->a);
+    }
+    fwp_x86_shift_by_rcx(code, kind, RAX);
+    fwp_emitter_put(emitter, op->d, RAX);
+}
+
+static void emit_leading_zeros(FwpEmitter *emitter, const FwpOp *op)
+{
+    FwpAssembler *code = &emitter->code;
+
+    fwp_x86_constant(code, fwp_x86_in(RCX), 32 ^ 31);
+    fwp_x86(code, X86_HIGHEST_BIT, RAX, fwp_emitter_place(emitter, op->a));
+    fwp_x86(code, X86_LOAD_IF + IF_ZERO, RAX, fwp_x86_in(RCX));
+    fwp_x86_immediate(code, X86_XOR, fwp_x86_in(RAX), 31);
+    fwp_emitter_put(emitter, op->d, RAX);
+}
+
 static void emit_function(FwpEmitter *emitter, const FwpOp *op)
 {
     FwpAssembler *code = &emitter->code;
@@ -281,6 +343,18 @@ static gboolean emit_other(FwpEmitter *emitter, const FwpOp *op)
     case FWP_OP_MULTIPLY_LONG:
     case FWP_OP_MULTIPLY_LONG_SIGNED:
         emit_long_product(emitter, op);
+        break;
+    case FWP_OP_SHIFT_LEFT_BY:
+        emit_shift_by(emitter, op, X86_SHIFT_LEFT);
+        break;
+    case FWP_OP_SHIFT_RIGHT_BY:
+        emit_shift_by(emitter, op, X86_SHIFT_RIGHT);
+        break;
+    case FWP_OP_SHIFT_SIGNED_BY:
+        emit_shift_by(emitter, op, X86_SHIFT_SIGNED);
+        break;
+    case FWP_OP_LEADING_ZEROS:
+        emit_leading_zeros(emitter, op);
         break;
     case FWP_OP_COMPUTE:
         emit_function(emitter, op);

@@ -43,6 +43,7 @@ typedef enum {
     X86_MULTIPLY = 0x0faf,
     X86_LOAD_8 = 0x0fb6 | X86_8_BITS,
     X86_LOAD_16 = 0x0fb7,
+    X86_HIGHEST_BIT = 0x0fbd, /* sets the zero flag, and no result, if there is none */
     X86_LOAD_8_SIGNED = 0x0fbe | X86_8_BITS,
     X86_LOAD_16_SIGNED = 0x0fbf,
     X86_LOAD_SCALAR = 0x0f10,

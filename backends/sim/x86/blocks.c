@@ -108,6 +108,7 @@ static void emit_choice(FwpEmitter *emitter, const FwpOp *guard)
     fwp_x86_set_byte_if(code, fwp_emitter_test(emitter, guard->c) ^ 1, fwp_x86_in(RCX));
     fwp_x86(code, X86_LOAD_8, RCX, fwp_x86_in(RCX));
     fwp_x86(code, X86_ADD_TO | X86_64_BITS, RCX, fwp_emitter_counter(guard->counter));
+    emitter->host_flags = FWP_HOST_FLAGS_NONE;
     fwp_emitter_evaluate(emitter, op, RAX);
     fwp_x86(code, X86_TEST, RCX, fwp_x86_in(RCX));
     fwp_x86(code, X86_LOAD_IF + IF_NOT_ZERO, RAX, fwp_emitter_place(emitter, op->d));

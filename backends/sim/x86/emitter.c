@@ -61,6 +61,7 @@ static void choose_homes(FwpEmitter *emitter)
     const guint8 *busiest = emitter->cpu->core->architecture->busiest_registers;
 
     memset(emitter->homes, NO_REGISTER, sizeof emitter->homes);
+    g_assert(busiest[0] == emitter->cpu->core->architecture->stack_pointer);
     for (guint i = 0; i < FWP_N_BUSIEST; i++)
         emitter->homes[busiest[i]] = spare[i];
 }

@@ -260,10 +260,16 @@ gboolean fwp_emitter_emit_exit(FwpEmitter *emitter, const FwpOp *op)
         emit_conditional(emitter, op, fwp_emitter_test(emitter, op->c));
         break;
     case FWP_OP_EXIT_IF_SAME:
-        emit_comparing(emitter, op, IF_ZERO);
-        break;
     case FWP_OP_EXIT_IF_DIFFERENT:
-        emit_comparing(emitter, op, IF_NOT_ZERO);
+        emit_comparing(emitter, op, op->code == FWP_OP_EXIT_IF_SAME ? IF_ZERO : IF_NOT_ZERO);
+        break;
+    case FWP_OP_EXIT_IF_LESS:
+    case FWP_OP_EXIT_IF_NOT_LESS:
+        emit_comparing(emitter, op, op->code == FWP_OP_EXIT_IF_LESS ? IF_LESS : IF_NOT_LESS);
+        break;
+    case FWP_OP_EXIT_IF_BELOW:
+    case FWP_OP_EXIT_IF_NOT_BELOW:
+        emit_comparing(emitter, op, op->code == FWP_OP_EXIT_IF_BELOW ? IF_BELOW : IF_NOT_BELOW);
         break;
     default:
         return FALSE;
