@@ -1,8 +1,10 @@
 #include "input.h"
 
+#include "base/error.h"
 #include "file/file.h"
 #include "inputs.h"
 
+#include <glib/gi18n.h>
 #include <stdio.h>
 
 /* A pipe can be read only once, so it is left to the importer. */
@@ -22,6 +24,13 @@ static gboolean is_recording(const char *path)
 
 static FwpRecording *open_recording(const char *path, const FwpOptions *options, GError **error)
 {
+    if (fwp_options_has(options, "region") || fwp_options_has(options, "deadline")) {
+        fwp_fail(error, FWP_ERROR_USAGE,
+                 _("a recording has the regions that it was made with; record again with --region, "
+                   "or pick one with --of"));
+        return NULL;
+    }
+
     g_autoptr(FwpProgram) program = fwp_options_load_program(options, error);
     FwpRecording *recording = program ? fwp_recording_open(path, error) : NULL;
 

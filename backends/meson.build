@@ -9,6 +9,7 @@ backends_sources = files(
   'option-parser.c',
   'options.c',
   'recorder.c',
+  'region-options.c',
   'registry.c',
 )
 

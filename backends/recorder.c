@@ -2,6 +2,7 @@
 
 #include "base/config.h"
 #include "base/error.h"
+#include "region-options.h"
 
 #include <fcntl.h>
 #include <glib/gi18n.h>
@@ -126,6 +127,8 @@ FwpRecorder *fwp_recorder_new(const FwpBackend *backend, const FwpOptions *optio
     fwp_sink_set_fact(recorder->sink, "fwprof_version", FWP_VERSION);
     fwp_sink_set_fact(recorder->sink, "backend", backend->id);
     fwp_sink_set_fact(recorder->sink, "options", flags);
+    if (!fwp_options_add_regions(options, recorder->program, recorder->sink, error))
+        return NULL;
     return fwp_sink_commit(recorder->sink, error) ? g_steal_pointer(&recorder) : NULL;
 }
 
@@ -216,6 +219,7 @@ gboolean fwp_recorder_run(FwpRecorder *recorder, const FwpObserver *observer,
             return fail_keeping_data(recorder, run_error, error);
         fwp_sink_set_fact(recorder->sink, "failure", run_error->message);
     }
+    fwp_run_conclude_regions(&run);
     if (!finish(recorder, &write_error))
         return fail_keeping_data(recorder, write_error, error);
     if (!run_error)

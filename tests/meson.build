@@ -21,6 +21,7 @@ subdir('coresight')
 subdir('draw')
 subdir('cli')
 subdir('coverage')
+subdir('regions')
 if get_option('gui')
   subdir('gui')
 endif

@@ -5,6 +5,7 @@
 #include "file/file.h"
 #include "input.h"
 #include "inputs.h"
+#include "tables/windows.h"
 #include "terminal.h"
 
 #include <glib/gi18n.h>
@@ -20,6 +21,16 @@ GStrv fwp_query_parse_inputs(FwpQuery *query, const FwpCommand *command,
         FWP_VALUE_FLAG("thread", 0, &query->thread, N_("Only this task or interrupt"), "NAME"),
         FWP_VALUE_FLAG("core", 0, &query->core, N_("Only this core"), "N"),
         FWP_VALUE_FLAG("event", 0, &query->event, N_("Count this event instead of time"), "NAME"),
+        {"when", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_FILENAME_ARRAY, &query->when,
+         N_("Only while a watched variable has a value, such as mode=RUN or 'rpm>2000'"),
+         "CONDITION"},
+        FWP_VALUE_FLAG("during", 0, &query->during,
+                       N_("Only during the passes through this region"), "REGION"),
+        FWP_VALUE_FLAG("of", 0, &query->of, N_("Only this region, in the tables of regions"),
+                       "REGION"),
+        FWP_VALUE_FLAG("pass", 0, &query->pass,
+                       N_("The pass that the table \"slow\" explains; the slowest by default"),
+                       "N"),
         {"inlines", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_NONE, &query->inlines,
          N_("Show inlined functions apart from their hosts"), NULL},
         {"include", 0, G_OPTION_FLAG_NONE, G_OPTION_ARG_FILENAME_ARRAY, &query->include,
@@ -30,6 +41,7 @@ GStrv fwp_query_parse_inputs(FwpQuery *query, const FwpCommand *command,
     };
 
     query->options = fwp_options_new();
+    query->windows = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
 
     g_autoptr(GOptionContext) parser =
         fwp_command_parser(command, entries, &fwp_file_backend, query->options);
@@ -87,6 +99,26 @@ static gboolean find_ticks(const FwpQuery *query, double seconds, gint64 *ticks,
     return TRUE;
 }
 
+static gboolean find_windows(FwpQuery *query, GError **error)
+{
+    g_autoptr(GArray) windows =
+        query->during ? fwp_windows_of_region(query->snapshot, query->during, error) : NULL;
+
+    if (query->during && !windows)
+        return FALSE;
+    for (guint i = 0; query->when && query->when[i]; i++) {
+        GArray *more = fwp_windows_when(query->snapshot, query->when[i], error);
+
+        if (!more)
+            return FALSE;
+        windows = fwp_windows_intersect(windows, more);
+    }
+    query->filter.windows = windows;
+    if (windows)
+        g_ptr_array_add(query->windows, g_steal_pointer(&windows));
+    return TRUE;
+}
+
 gboolean fwp_query_open(FwpQuery *query, GError **error)
 {
     double from = 0, to = INFINITY;
@@ -106,7 +138,9 @@ gboolean fwp_query_open(FwpQuery *query, GError **error)
     query->filter.inlines = query->inlines;
     query->filter.include = (const char *const *)query->include;
     query->filter.exclude = (const char *const *)query->exclude;
-    return open_input(query, error) &&
+    query->filter.region = query->of;
+    return (!query->pass || fwp_parse_integer(query->pass, &query->filter.pass, error)) &&
+           open_input(query, error) && find_windows(query, error) &&
            (!query->from || find_ticks(query, from, &query->filter.range.from, error)) &&
            (!query->to || find_ticks(query, to, &query->filter.range.to, error));
 }
@@ -129,6 +163,11 @@ void fwp_query_clear(FwpQuery *query)
     g_free(query->thread);
     g_free(query->core);
     g_free(query->event);
+    g_free(query->during);
+    g_free(query->of);
+    g_free(query->pass);
+    g_clear_pointer(&query->windows, g_ptr_array_unref);
+    g_strfreev(query->when);
     g_strfreev(query->include);
     g_strfreev(query->exclude);
 }

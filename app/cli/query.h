@@ -8,11 +8,13 @@ typedef struct {
     FwpOptions *options;
     char *input;
     char *from, *to, *thread, *core, *event;
-    GStrv include, exclude;
+    char *during, *of, *pass;
+    GStrv when, include, exclude;
     gboolean inlines;
 
     FwpSnapshot *snapshot;
     FwpFilter filter;
+    GPtrArray *windows; /* of every input so far, since its filter may have been copied */
 } FwpQuery;
 
 /* Parses INPUT, the shared flags and the command's own @entries into a zeroed @query. */

@@ -5,6 +5,7 @@
 #include "file/event-format.h"
 #include "file/format-options.h"
 #include "inputs.h"
+#include "region-options.h"
 
 #include <glib/gi18n.h>
 
@@ -39,7 +40,7 @@ const FwpOption fwp_option_input_format = {
 };
 
 static const FwpOption *const file_options[] = {FWP_INPUTS_OPTIONS, FWP_FORMAT_OPTIONS,
-                                                &fwp_option_gcov, NULL};
+                                                &fwp_option_gcov, FWP_REGION_OPTIONS, NULL};
 
 /* What a file that is no trace is instead, and what to do about it; or NULL. */
 static const char *identify_other_file(const FwpTraceFile *file)

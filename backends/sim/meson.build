@@ -29,6 +29,7 @@ backends_sources += files(
   'profile/execution.c',
   'profile/links.c',
   'profile/profiler.c',
+  'profile/regions.c',
   'profile/tasks.c',
   'profile/watches.c',
   'riscv/atomic.c',

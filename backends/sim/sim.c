@@ -1,6 +1,7 @@
 #include "sim/sim.h"
 
 #include "base/error.h"
+#include "region-options.h"
 #include "sim/simulation.h"
 
 #include <glib/gi18n.h>
@@ -51,6 +52,7 @@ static const FwpOption interpret_option = {
 
 static void simulation_clear(FwpSimulation *simulation)
 {
+    g_clear_pointer(&simulation->regions, fwp_sim_regions_free);
     g_clear_pointer(&simulation->watches, fwp_watches_free);
     g_clear_pointer(&simulation->profiler, fwp_profiler_free);
     g_clear_pointer(&simulation->kernel, fwp_tasks_free);
@@ -106,6 +108,7 @@ static gboolean set_up(FwpSimulation *simulation, GError **error)
     if (!simulation->kernel)
         return FALSE;
     simulation->profiler = fwp_profiler_new(cpu, run->sink, run->program, simulation->kernel);
+    simulation->regions = fwp_sim_regions_new(cpu, simulation->profiler, run->sink);
     simulation->watches = fwp_watches_new(cpu, simulation->profiler, run->sink, run->program,
                                           fwp_options_list(run->options, "watch"), error);
     return simulation->watches != NULL;
@@ -132,12 +135,12 @@ static FwpStop simulate(FwpSimulation *simulation)
 
         /* A quantum near the end is exact, so that it cannot run past it. */
         gboolean is_near_end = end - quantum_end < quantum_after(0);
-        FwpStop stop = fwp_cpu_run(cpu, MIN(quantum_end, end),
-                                   is_near_end ? FWP_UNTIL_EXACTLY : FWP_UNTIL_ABOUT);
+        FwpStop stop = fwp_sim_regions_run(simulation->regions, MIN(quantum_end, end),
+                                           is_near_end ? FWP_UNTIL_EXACTLY : FWP_UNTIL_ABOUT);
 
         guint n_written = fwp_profiler_end_quantum(simulation->profiler);
 
-        /* Quanta that a watch cuts short have a budget of their own. */
+        /* Quanta that a watch or a region cuts short have a budget of their own. */
         if (stop == FWP_STOP_TIME)
             n_rows += QUANTUM_WEIGHT + n_written;
         fwp_watches_flush(simulation->watches, FALSE);
@@ -172,9 +175,9 @@ const FwpBackend fwp_sim_backend = {
     .id = "sim",
     .title = N_("Simulator"),
     .summary = N_("Run the firmware on a simulated core, and count every instruction"),
-    .options = (const FwpOption *const[]){&fwp_option_duration, &fwp_option_watch, &cpu_option,
-                                          &until_option, &files_option, &interpret_option,
-                                          &fwp_option_rtos, &fwp_option_orti,
-                                          &fwp_option_task_variable, NULL},
+    .options = (const FwpOption *const[]){&fwp_option_duration, &fwp_option_watch,
+                                          FWP_REGION_OPTIONS, &cpu_option, &until_option,
+                                          &files_option, &interpret_option, &fwp_option_rtos,
+                                          &fwp_option_orti, &fwp_option_task_variable, NULL},
     .run = run_simulator,
 };

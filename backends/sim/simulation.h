@@ -3,6 +3,7 @@
 
 #include "backend.h"
 #include "sim/host/semihosting.h"
+#include "sim/profile/regions.h"
 #include "sim/profile/watches.h"
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
     FwpTasks *kernel;
     FwpProfiler *profiler;
     FwpWatches *watches;
+    FwpSimRegions *regions;
 
     double hertz;
     const guint8 *clock_variable; /* in the machine's memory, or NULL */

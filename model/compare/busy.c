@@ -58,7 +58,7 @@ static void set_from_threads(FwpTable *table, const FwpSnapshot *snapshot, const
     gint64 busy = 0;
 
     for (guint i = 0; i < tracks->len; i++) {
-        g_autoptr(GArray) totals = fwp_track_totals(tracks->pdata[i], filter->range, NULL);
+        g_autoptr(GArray) totals = fwp_filter_totals(filter, tracks->pdata[i], NULL);
 
         for (guint j = 0; j < totals->len; j++)
             if (!is_idle(snapshot, g_array_index(totals, FwpTotal, j).key))

@@ -231,8 +231,6 @@ static gboolean add_subject(FwpTable *table, const Subject *subject, const FwpSi
                            .by_name = g_hash_table_new(g_str_hash, g_str_equal),
                            .pairs = g_ptr_array_new_with_free_func(pair_free)};
 
-    if (!type)
-        return TRUE;
     for (guint side = 0; side < 2; side++) {
         match.tables[side] =
             fwp_table_build(type, sides[side]->snapshot, &sides[side]->filter, error);

@@ -166,7 +166,7 @@ static gboolean count_calls(Fold *fold, const FwpFilter *filter)
     g_autoptr(GPtrArray) tracks = fwp_filter_tracks(filter, fold->snapshot, FWP_TRACK_CALLS);
 
     for (guint i = 0; i < tracks->len; i++) {
-        g_autoptr(GArray) totals = fwp_track_totals(tracks->pdata[i], filter->range, NULL);
+        g_autoptr(GArray) totals = fwp_filter_totals(filter, tracks->pdata[i], NULL);
 
         for (guint j = 0; j < totals->len; j++) {
             const FwpTotal *total = &g_array_index(totals, FwpTotal, j);

@@ -179,6 +179,7 @@ static void translate_keys(const Copy *copy, FwpTrackKind kind, FwpRow *row)
         row->key = look_up(copy->sites, fwp_snapshot_n_sites(copy->snapshot), row->key);
         break;
     case FWP_TRACK_CALLS:
+    case FWP_TRACK_ARCS:
         row->key = frame_of(copy, row->key);
         break;
     case FWP_TRACK_LOG: {

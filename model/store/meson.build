@@ -10,6 +10,7 @@ model_sources += files(
   'pyramid.c',
   'queue.c',
   'recording.c',
+  'regions.c',
   'replay.c',
   'rows.c',
   'sink.c',
@@ -21,5 +22,6 @@ model_sources += files(
   'tracker-calls.c',
   'tracker-events.c',
   'tracker-gather.c',
+  'tracker-regions.c',
   'writer.c',
 )

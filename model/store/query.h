@@ -26,6 +26,9 @@ void fwp_total_add(FwpTotal *total, const FwpTotal *part, FwpTrackKind kind);
 /* Totals: an array of FwpTotal, one per key, in no order. @cut, if given, is set when an end of
  * the range falls inside a row, and otherwise left alone. */
 GArray *fwp_track_totals(const FwpTrack *track, FwpRange range, gboolean *cut);
+/* The same over several @ranges, which are in order and do not overlap. */
+GArray *fwp_track_totals_within(const FwpTrack *track, const FwpRange *ranges, guint n_ranges,
+                                gboolean *cut);
 
 typedef struct {
     gint64 count;    /* of the rows that touch the pixel; 0 for an empty one */

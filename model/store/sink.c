@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "store/key-writer.h"
 #include "store/node.h"
+#include "store/regions-private.h"
 
 #include <glib/gi18n.h>
 
@@ -29,6 +30,7 @@ struct FwpSink {
     GPtrArray *tracks;
     GHashTable *loss_tracks; /* by core */
     GArray *hooks;
+    FwpRegions *regions;
     GVariantBuilder provisional;
 
     GPtrArray *fact_keys;
@@ -66,6 +68,7 @@ FwpSink *fwp_sink_new(int fd)
 void fwp_sink_free(FwpSink *sink)
 {
     g_array_unref(sink->hooks);
+    g_clear_pointer(&sink->regions, fwp_regions_free);
     fwp_key_writer_free(sink->keys);
     fwp_queue_free(sink->queue);
     g_ptr_array_unref(sink->tracks);
@@ -95,6 +98,23 @@ void fwp_sink_set_clock(FwpSink *sink, FwpTiming timing, double hertz)
 {
     sink->timing = timing;
     sink->hertz = hertz;
+}
+
+double fwp_sink_hertz(const FwpSink *sink)
+{
+    return sink->hertz;
+}
+
+FwpRegions *fwp_sink_regions(const FwpSink *sink)
+{
+    return sink->regions;
+}
+
+void fwp_sink_add_region(FwpSink *sink, FwpRegion *region)
+{
+    if (!sink->regions)
+        sink->regions = fwp_regions_new(sink);
+    fwp_regions_add(sink->regions, region);
 }
 
 void fwp_sink_set_fact(FwpSink *sink, const char *key, const char *value)
@@ -261,7 +281,8 @@ gboolean fwp_sink_advance(FwpSink *sink, gint64 time)
         commit(sink, FALSE);
         fwp_queue_flush(sink->queue, FALSE);
     }
-    return !fwp_queue_failure(sink->queue);
+    return !fwp_queue_failure(sink->queue) &&
+           !(sink->regions && fwp_regions_stop_reason(sink->regions));
 }
 
 gint64 fwp_sink_end(const FwpSink *sink)

@@ -23,6 +23,7 @@ void fwp_sink_add_source(FwpSink *sink, const char *compiled_path, const FwpSour
 
 /* @hertz is 0 when unknown, as it is at first. May be corrected at any time. */
 void fwp_sink_set_clock(FwpSink *sink, FwpTiming timing, double hertz);
+double fwp_sink_hertz(const FwpSink *sink);
 
 /* A row of the health table; a later value replaces an earlier one. Keys are untranslated
  * snake_case, and numbers are plain and in the C locale. */
@@ -66,7 +67,8 @@ void fwp_sink_add_loss(FwpSink *sink, guint core, gint64 time, gint64 span, cons
                        gint64 count);
 
 /* Says that everything up to @time has been appended, and commits if one is due. Call it at least
- * ten times a second. FALSE means that writing has failed and the run should end. */
+ * ten times a second. FALSE means that the run should end: writing has failed, or the regions
+ * have what was asked for. */
 gboolean fwp_sink_advance(FwpSink *sink, gint64 time);
 
 /* The latest time so far. */

@@ -3,26 +3,37 @@
 
 typedef struct {
     const FwpTrack *track;
-    FwpRange range;
+    const FwpRange *range, *end; /* those that no node so far has started after */
     FwpTally tally;
     gboolean cut;
     GArray *stored; /* room for one node's totals */
     FwpRow rows[FWP_PAGE_ROWS];
 } Walk;
 
+static void add_page(Walk *walk, const FwpNode *page)
+{
+    guint n_rows = fwp_track_read_page(walk->track, page, walk->rows), first = 0;
+
+    for (const FwpRange *range = walk->range; range < walk->end && fwp_node_touches(page, *range);
+         range++) {
+        while (first < n_rows && walk->rows[first].time + walk->rows[first].span < range->from)
+            first++;
+        fwp_tally_add_rows(&walk->tally, walk->rows + first, n_rows - first, *range, &walk->cut);
+    }
+}
+
 static void add_node(Walk *walk, const FwpNode *node)
 {
-    FwpRange range = walk->range;
-
-    if (!fwp_node_touches(node, range))
+    while (walk->range < walk->end && walk->range->to <= node->first)
+        walk->range++;
+    if (walk->range == walk->end || !fwp_node_touches(node, *walk->range))
         return;
     if (node->level == 0) {
-        guint n_rows = fwp_track_read_page(walk->track, node, walk->rows);
-
-        fwp_tally_add_rows(&walk->tally, walk->rows, n_rows, range, &walk->cut);
+        add_page(walk, node);
         return;
     }
 
+    FwpRange range = *walk->range;
     FwpNode children[FWP_NODE_CHILDREN];
     guint64 totals = 0;
     guint n_children = fwp_track_read_children(walk->track, node, children, &totals);
@@ -37,13 +48,14 @@ static void add_node(Walk *walk, const FwpNode *node)
         add_node(walk, &children[i]);
 }
 
-GArray *fwp_track_totals(const FwpTrack *track, FwpRange range, gboolean *cut)
+GArray *fwp_track_totals_within(const FwpTrack *track, const FwpRange *ranges, guint n_ranges,
+                                gboolean *cut)
 {
     g_autoptr(GArray) stored = g_array_new(FALSE, FALSE, sizeof(FwpTotal));
-    Walk walk = {track, {MAX(range.from, 0), range.to}, .stored = stored};
+    Walk walk = {track, ranges, ranges + n_ranges, .stored = stored};
 
     fwp_tally_init(&walk.tally, &track->info);
-    for (guint i = 0; i < track->roots->len && walk.range.from < range.to; i++)
+    for (guint i = 0; i < track->roots->len; i++)
         add_node(&walk, &g_array_index(track->roots, FwpNode, i));
     if (cut && walk.cut)
         *cut = TRUE;
@@ -52,4 +64,10 @@ GArray *fwp_track_totals(const FwpTrack *track, FwpRange range, gboolean *cut)
 
     fwp_tally_clear(&walk.tally);
     return totals;
+}
+
+GArray *fwp_track_totals(const FwpTrack *track, FwpRange range, gboolean *cut)
+{
+    range.from = MAX(range.from, 0);
+    return fwp_track_totals_within(track, &range, range.from < range.to, cut);
 }

@@ -27,7 +27,9 @@ typedef enum {
     FWP_TRACK_STATES,      /* core                  thread   1           an FwpTaskState    */
     FWP_TRACK_SLEEPS,      /* core                  its waker 1          its span           */
     /* Calls counted with no stacks: each frame is a callee and its call site, under a root. */
-    FWP_TRACK_ARCS, /* core                  frame    calls       0                  */
+    FWP_TRACK_ARCS,   /* core                  frame    calls       0                  */
+    FWP_TRACK_REGION, /* region: its abandoned passes   thread   1      0 */
+    FWP_TRACK_PASSES, /* region, core, thread, depth    thread   1      net time */
 } FwpTrackKind;
 
 /* What a task is while it does not run. */

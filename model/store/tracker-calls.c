@@ -52,6 +52,8 @@ static inline void pop(FwpStack *stack, gint64 time, gboolean saw_end)
     FwpTracker *tracker = stack->core->tracker;
     const FwpCall *call = &stack->calls[--stack->n_calls];
 
+    if (G_UNLIKELY(stack->n_calls < stack->pass_calls))
+        fwp_stack_end_passes(stack, time, saw_end);
     if (call->kind == FWP_CALL_CONTINUATION)
         return;
 
@@ -186,6 +188,13 @@ static inline FwpCall *push(FwpStack *stack, gint64 time, const FwpCallCache *ca
     return call;
 }
 
+static inline FwpKey note_call(FwpStack *stack, gint64 time)
+{
+    if (G_UNLIKELY(stack->core->tracker->passes))
+        fwp_stack_begin_passes(stack, time);
+    return fwp_stack_frame(stack);
+}
+
 FwpKey fwp_core_call(FwpCore *core, gint64 time, guint64 target, guint64 return_address,
                      guint64 stack_pointer)
 {
@@ -196,9 +205,10 @@ FwpKey fwp_core_call(FwpCore *core, gint64 time, guint64 target, guint64 return_
 
     const FwpCallCache *callee = look_up(core->tracker, stack, target, return_address);
 
-    if (!callee->is_far_jump)
-        push(stack, time, callee, stack_pointer);
-    return callee->frame;
+    if (callee->is_far_jump)
+        return callee->frame;
+    push(stack, time, callee, stack_pointer);
+    return note_call(stack, time);
 }
 
 FwpCallTally *fwp_core_tally(FwpCore *core, gint64 time, FwpKey caller, guint64 stack_pointer,
@@ -206,7 +216,9 @@ FwpCallTally *fwp_core_tally(FwpCore *core, gint64 time, FwpKey caller, guint64 
 {
     FwpStack *stack = core->top;
 
-    if (!stack || stack->n_calls < 2 || stack->n_calls >= FWP_TRACKER_MAX_DEPTH - 1)
+    /* Regions need to hear of every call. */
+    if (!stack || core->tracker->passes || stack->n_calls < 2 ||
+        stack->n_calls >= FWP_TRACKER_MAX_DEPTH - 1)
         return NULL;
 
     const FwpCall *call = &stack->calls[stack->n_calls - 1];
@@ -225,6 +237,7 @@ void fwp_stack_enter(FwpStack *stack, gint64 time, FwpCallee callee)
     FwpCallCache entry = {.frame = intern_frame(stack->core->tracker, stack, frame)};
 
     push(stack, time, &entry, 0)->callee = callee;
+    note_call(stack, time);
 }
 
 /* Ends the call at @index, those above it, and those that it was tail-called from. */
@@ -252,7 +265,7 @@ static FwpKey tail_call(FwpCore *core, gint64 time, guint64 from, guint64 target
             fwp_stack_unwind(stack, i, time, TRUE);
             earlier.start = fwp_stack_start(stack, time);
             stack->calls[stack->n_calls++] = earlier;
-            return earlier.frame;
+            return note_call(stack, time);
         }
         if (earlier.kind != FWP_CALL_TAIL)
             break;
@@ -263,7 +276,7 @@ static FwpKey tail_call(FwpCore *core, gint64 time, guint64 from, guint64 target
 
     call->kind = FWP_CALL_TAIL;
     call->return_address = caller.return_address;
-    return call->frame;
+    return note_call(stack, time);
 }
 
 /* Whether a jump with @stack_pointer could land in the middle of @call. A function that has

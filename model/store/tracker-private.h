@@ -1,7 +1,9 @@
 /* What the parts of the stack tracker share: threads (tracker.c), calls (tracker-calls.c), the
- * gathering of calls past the budget (tracker-gather.c) and event traces (tracker-events.c). */
+ * gathering of calls past the budget (tracker-gather.c), event traces (tracker-events.c) and
+ * regions (tracker-regions.c). */
 #pragma once
 
+#include "store/regions.h"
 #include "store/tracker.h"
 
 /* When something began, by the clock and by its thread's own running time. */
@@ -51,6 +53,7 @@ typedef struct {
     FwpStart activation;
     gboolean is_ready;    /* its activation has begun, but it has yet to run */
     gboolean is_blocking; /* its activation ends at the next switch */
+    guint pass_calls;     /* a pass is open that ends if fewer calls than this are */
 } FwpStack;
 
 struct FwpCore {
@@ -71,6 +74,7 @@ struct FwpCore {
 
 typedef struct FwpCallCache FwpCallCache;
 typedef struct FwpGatherer FwpGatherer;
+typedef struct FwpPassFinder FwpPassFinder;
 
 struct FwpTracker {
     FwpSink *sink;
@@ -84,7 +88,8 @@ struct FwpTracker {
     FwpKey newest_frame;
     guint64 n_calls;
     FwpGatherer *gatherer;
-    GArray *sites; /* by frame, when frames are timed */
+    FwpPassFinder *passes; /* NULL with no regions */
+    GArray *sites;         /* by frame, when frames are timed */
 };
 
 static inline gint64 fwp_stack_net(const FwpStack *stack, gint64 time)
@@ -125,6 +130,12 @@ void fwp_core_add_open_execution(FwpCore *core, gint64 time);
 /* Ends every call above the first @n_kept. */
 void fwp_stack_unwind(FwpStack *stack, guint n_kept, gint64 time, gboolean saw_end);
 void fwp_stack_add_open_calls(FwpStack *stack, gint64 time);
+
+FwpPassFinder *fwp_pass_finder_new(FwpRegions *regions);
+void fwp_pass_finder_free(FwpPassFinder *finder);
+/* After a call has been pushed, and after one has been popped. */
+void fwp_stack_begin_passes(FwpStack *stack, gint64 time);
+void fwp_stack_end_passes(FwpStack *stack, gint64 time, gboolean saw_end);
 
 FwpGatherer *fwp_gatherer_new(void);
 void fwp_gatherer_free(FwpGatherer *gatherer);

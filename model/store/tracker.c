@@ -360,6 +360,7 @@ static void tracker_free(gpointer data)
     g_ptr_array_unref(tracker->cores);
     g_ptr_array_unref(tracker->tasks);
     g_ptr_array_unref(tracker->all_stacks);
+    g_clear_pointer(&tracker->passes, fwp_pass_finder_free);
     fwp_gatherer_free(tracker->gatherer);
     g_array_unref(tracker->sites);
     g_free(tracker->cache);
@@ -378,6 +379,8 @@ FwpTracker *fwp_tracker_new(FwpSink *sink, const FwpTrackerConfig *config)
     tracker->all_stacks = g_ptr_array_new_with_free_func(stack_free);
     tracker->gatherer = fwp_gatherer_new();
     tracker->sites = g_array_new(FALSE, TRUE, sizeof(FwpKey));
+    if (fwp_sink_regions(sink) && config->unit)
+        tracker->passes = fwp_pass_finder_new(fwp_sink_regions(sink));
     fwp_sink_add_commit_hook(sink, add_open_rows, tracker, tracker_free);
     return tracker;
 }

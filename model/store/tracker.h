@@ -8,9 +8,8 @@
 #include "store/sink.h"
 #include "store/snapshot.h"
 
-#define FWP_TRACKER_MAX_DEPTH                                                                      \
-    256 /* deeper calls are counted under their ancestor at this depth                             \
-         */
+/* Deeper calls are counted at this depth. */
+#define FWP_TRACKER_MAX_DEPTH 256
 
 typedef struct FwpTracker FwpTracker; /* belongs to its sink */
 typedef struct FwpCore FwpCore;       /* belongs to its tracker */
@@ -76,6 +75,11 @@ FwpCallTally *fwp_core_tally(FwpCore *core, gint64 time, FwpKey caller, guint64 
                              guint64 *return_address);
 /* Whether @target is where an open call returns to, or is in the function of one. */
 gboolean fwp_core_can_return_to(const FwpCore *core, guint64 target);
+
+/* For the ends of regions: the instruction at @address is about to run, or the variable or port
+ * @name has been written. */
+void fwp_core_reach(FwpCore *core, gint64 time, guint64 address);
+void fwp_core_note_write(FwpCore *core, gint64 time, const char *name, gint64 value);
 
 /* For function and slice traces. A callee is the function at an address, or else a name. */
 typedef struct {

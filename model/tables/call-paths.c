@@ -152,7 +152,7 @@ static void add_calls(Builder *builder, const FwpFilter *filter)
 
     for (guint i = 0; i < tracks->len; i++) {
         const char *unit = fwp_track_info(tracks->pdata[i])->unit;
-        g_autoptr(GArray) totals = fwp_track_totals(tracks->pdata[i], filter->range, NULL);
+        g_autoptr(GArray) totals = fwp_filter_totals(filter, tracks->pdata[i], NULL);
 
         paths->has_call_times = unit && g_strcmp0(unit, paths->profile->unit) == 0;
         for (guint j = 0; j < totals->len; j++) {
@@ -172,7 +172,7 @@ static void add_arcs(Builder *builder, const FwpFilter *filter)
     g_autoptr(GPtrArray) tracks = fwp_filter_tracks(filter, snapshot, FWP_TRACK_ARCS);
 
     for (guint i = 0; i < tracks->len; i++) {
-        g_autoptr(GArray) totals = fwp_track_totals(tracks->pdata[i], filter->range, NULL);
+        g_autoptr(GArray) totals = fwp_filter_totals(filter, tracks->pdata[i], NULL);
 
         for (guint j = 0; j < totals->len; j++) {
             const FwpTotal *total = &g_array_index(totals, FwpTotal, j);

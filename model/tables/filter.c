@@ -1,6 +1,7 @@
 #include "tables/filter.h"
 
 #include "base/error.h"
+#include "store/query.h"
 
 #include <glib/gi18n.h>
 
@@ -52,6 +53,40 @@ static GHashTable *find_foreign_cores(const FwpFilter *filter, const FwpSnapshot
     return cores;
 }
 
+static int locate_time(const void *time, const void *window)
+{
+    const FwpRange *range = window;
+
+    return (*(const gint64 *)time >= range->to) - (*(const gint64 *)time < range->from);
+}
+
+gboolean fwp_filter_has_time(const FwpFilter *filter, gint64 time)
+{
+    const GArray *windows = filter->windows;
+
+    return locate_time(&time, &filter->range) == 0 &&
+           (!windows || (windows->len && bsearch(&time, windows->data, windows->len,
+                                                 sizeof(FwpRange), locate_time)));
+}
+
+GArray *fwp_filter_totals(const FwpFilter *filter, const FwpTrack *track, gboolean *cut)
+{
+    if (!filter->windows)
+        return fwp_track_totals(track, filter->range, cut);
+
+    g_autofree FwpRange *ranges = g_new(FwpRange, filter->windows->len + 1);
+    guint n_ranges = 0;
+
+    for (guint i = 0; i < filter->windows->len; i++) {
+        FwpRange window = g_array_index(filter->windows, FwpRange, i);
+
+        ranges[n_ranges] =
+            (FwpRange){MAX(window.from, filter->range.from), MIN(window.to, filter->range.to)};
+        n_ranges += ranges[n_ranges].from < ranges[n_ranges].to;
+    }
+    return fwp_track_totals_within(track, ranges, n_ranges, cut);
+}
+
 GPtrArray *fwp_filter_tracks(const FwpFilter *filter, const FwpSnapshot *snapshot,
                              FwpTrackKind kind)
 {
@@ -71,9 +106,9 @@ GPtrArray *fwp_filter_tracks(const FwpFilter *filter, const FwpSnapshot *snapsho
     return tracks;
 }
 
-GPtrArray *fwp_snapshot_events(const FwpSnapshot *snapshot)
+GPtrArray *fwp_snapshot_track_names(const FwpSnapshot *snapshot, FwpTrackKind kind)
 {
-    g_autoptr(GPtrArray) tracks = fwp_filter_tracks(&FWP_FILTER_ALL, snapshot, FWP_TRACK_EVENT);
+    g_autoptr(GPtrArray) tracks = fwp_filter_tracks(&FWP_FILTER_ALL, snapshot, kind);
     GPtrArray *names = g_ptr_array_new();
 
     for (guint i = 0; i < tracks->len; i++) {
@@ -83,6 +118,11 @@ GPtrArray *fwp_snapshot_events(const FwpSnapshot *snapshot)
             g_ptr_array_add(names, (gpointer)name);
     }
     return names;
+}
+
+GPtrArray *fwp_snapshot_events(const FwpSnapshot *snapshot)
+{
+    return fwp_snapshot_track_names(snapshot, FWP_TRACK_EVENT);
 }
 
 static GPtrArray *list_threads(const FwpSnapshot *snapshot)
@@ -125,7 +165,14 @@ gboolean fwp_filter_check(const FwpFilter *filter, const FwpSnapshot *snapshot, 
         filter->thread ? list_if_missing(list_threads(snapshot), filter->thread) : NULL;
     g_autofree char *events =
         filter->event ? list_if_missing(fwp_snapshot_events(snapshot), filter->event) : NULL;
+    g_autofree char *regions =
+        filter->region
+            ? list_if_missing(fwp_snapshot_track_names(snapshot, FWP_TRACK_REGION), filter->region)
+            : NULL;
 
+    if (regions)
+        return fwp_fail(error, FWP_ERROR_FAILED, _("the recording has no region “%s”; it has: %s"),
+                        filter->region, regions);
     if (threads)
         return fwp_fail(error, FWP_ERROR_FAILED, _("the recording has no thread “%s”; it has: %s"),
                         filter->thread, threads);

@@ -79,7 +79,7 @@ static void add_losses(FwpTable *table, const FwpSnapshot *snapshot, const FwpFi
     gint64 n_losses = 0;
 
     for (guint i = 0; i < tracks->len; i++) {
-        g_autoptr(GArray) totals = fwp_track_totals(tracks->pdata[i], filter->range, NULL);
+        g_autoptr(GArray) totals = fwp_filter_totals(filter, tracks->pdata[i], NULL);
 
         n_losses += (gint64)(fwp_track_find(tracks->pdata[i], filter->range.to) -
                              fwp_track_find(tracks->pdata[i], filter->range.from));

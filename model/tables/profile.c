@@ -22,7 +22,7 @@ static void add_track(FwpProfile *profile, const FwpTrack *track, const FwpFilte
     const FwpSnapshot *snapshot = profile->snapshot;
     const FwpTrackInfo *info = fwp_track_info(track);
     gboolean cut = FALSE;
-    g_autoptr(GArray) totals = fwp_track_totals(track, filter->range, &cut);
+    g_autoptr(GArray) totals = fwp_filter_totals(filter, track, &cut);
 
     for (guint i = 0; i < totals->len; i++) {
         const FwpTotal *total = &g_array_index(totals, FwpTotal, i);

@@ -14,6 +14,9 @@
     X(calltree)                                                                                    \
     X(threads)                                                                                     \
     X(sleep)                                                                                       \
+    X(regions)                                                                                     \
+    X(passes)                                                                                      \
+    X(slow)                                                                                        \
     X(variables)                                                                                   \
     X(values)                                                                                      \
     X(channels)                                                                                    \

@@ -72,7 +72,7 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
 
     for (guint i = 0; i < tracks->len; i++) {
         const FwpTrackInfo *info = fwp_track_info(tracks->pdata[i]);
-        g_autoptr(GArray) totals = fwp_track_totals(tracks->pdata[i], filter->range, NULL);
+        g_autoptr(GArray) totals = fwp_filter_totals(filter, tracks->pdata[i], NULL);
 
         fwp_table_set_quality(table, MAX(fwp_table_quality(table), info->quality));
         g_array_sort(totals, compare_counts);

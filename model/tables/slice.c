@@ -1,7 +1,9 @@
 #include "tables/slice.h"
 
-void fwp_slice_fill(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter,
-                    const GPtrArray *tracks, void (*add)(const FwpEvent *event))
+#include "tables/filter.h"
+
+void fwp_slice_walk(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter,
+                    const GPtrArray *tracks, void (*visit)(const FwpEvent *event), gpointer data)
 {
     FwpTablePosition at = {MAX(filter->start.time, filter->range.from), 0};
     g_autoptr(FwpRows) rows = fwp_rows_new(tracks, at.time, FWP_FORWARDS);
@@ -11,13 +13,29 @@ void fwp_slice_fill(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilte
          at.skip++) {
         if (row->time != at.time)
             at = (FwpTablePosition){row->time, 0};
-        if (at.time == filter->start.time && at.skip < filter->start.skip)
-            continue;
         if (fwp_table_n_rows(table) >= FWP_SLICE_ROWS) {
             fwp_table_set_next_slice(table, at);
             return;
         }
-        add(&(FwpEvent){table, snapshot, filter, fwp_track_info(track), row,
-                        ((guint64)at.time << 16) + at.skip});
+
+        gboolean is_repeat = at.time == filter->start.time && at.skip < filter->start.skip;
+
+        visit(&(FwpEvent){table, snapshot, filter, fwp_track_info(track), row,
+                          ((guint64)at.time << 16) + at.skip, track,
+                          !is_repeat && fwp_filter_has_time(filter, at.time), data});
     }
+}
+
+typedef void (*Add)(const FwpEvent *event);
+
+static void add_if_wanted(const FwpEvent *event)
+{
+    if (event->is_wanted)
+        (*(Add *)event->data)(event);
+}
+
+void fwp_slice_fill(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter,
+                    const GPtrArray *tracks, void (*add)(const FwpEvent *event))
+{
+    fwp_slice_walk(table, snapshot, filter, tracks, add_if_wanted, &add);
 }

@@ -12,9 +12,15 @@ typedef struct {
     const FwpTrackInfo *info;
     const FwpRow *row;
     guint64 key; /* for the table's row */
+    const FwpTrack *track;
+    gboolean is_wanted; /* in the filter's windows, and not in an earlier slice */
+    gpointer data;
 } FwpEvent;
 
 /* Offers @add the rows of @tracks in the filter's range, from its start, until the table is full.
  */
 void fwp_slice_fill(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter,
                     const GPtrArray *tracks, void (*add)(const FwpEvent *event));
+/* The same, but @visit also sees the rows that are not wanted. */
+void fwp_slice_walk(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter,
+                    const GPtrArray *tracks, void (*visit)(const FwpEvent *event), gpointer data);

@@ -17,7 +17,8 @@ typedef struct {
 
 typedef struct {
     FwpRange range;
-    const char *thread; /* a name, or NULL for all */
+    const GArray *windows; /* limits the range further, as windows.h gives them; or NULL */
+    const char *thread;    /* a name, or NULL for all */
     guint core;
     const char *event; /* NULL for time */
     gboolean inlines;
@@ -25,6 +26,8 @@ typedef struct {
     FwpFunctionId function; /* the same; 0 for all */
     /* Patterns for the files of the coverage tables, each list ending with NULL; or NULL. */
     const char *const *include, *const *exclude;
+    const char *region;     /* limits the tables of regions; NULL for all */
+    guint64 pass;           /* that `slow` explains, from 1; 0 for the slowest */
     FwpTablePosition start; /* of a slice of `trace` or `values` */
 } FwpFilter;
 

@@ -94,7 +94,7 @@ static void add_tracks(Loads *loads, FwpTrackKind kind)
 
     for (guint i = 0; i < tracks->len; i++) {
         const FwpTrackInfo *info = fwp_track_info(tracks->pdata[i]);
-        g_autoptr(GArray) totals = fwp_track_totals(tracks->pdata[i], loads->filter.range, NULL);
+        g_autoptr(GArray) totals = fwp_filter_totals(&loads->filter, tracks->pdata[i], NULL);
 
         for (guint j = 0; j < totals->len; j++) {
             const FwpTotal *total = &g_array_index(totals, FwpTotal, j);

@@ -26,7 +26,7 @@ static const FwpColumn columns[] = {
 
 static FwpTotal add_up(const FwpSnapshot *snapshot, const FwpTrack *track, const FwpFilter *filter)
 {
-    g_autoptr(GArray) by_writer = fwp_track_totals(track, filter->range, NULL);
+    g_autoptr(GArray) by_writer = fwp_filter_totals(filter, track, NULL);
     FwpTotal all = FWP_TOTAL_EMPTY;
 
     for (guint i = 0; i < by_writer->len; i++) {
@@ -48,7 +48,8 @@ static void set_last(FwpTable *table, const FwpSnapshot *snapshot, const FwpTrac
     g_autoptr(FwpRows) rows = fwp_rows_new(tracks, filter->range.to, FWP_BACKWARDS);
 
     for (const FwpRow *row; (row = fwp_rows_next(rows, NULL));) {
-        if (fwp_filter_has_reading(filter, snapshot, row->key)) {
+        if (fwp_filter_has_reading(filter, snapshot, row->key) &&
+            (!filter->windows || fwp_filter_has_time(filter, row->time))) {
             fwp_table_set_reading(table, LAST, fwp_track_info(track)->encoding, row->value);
             fwp_table_set_text(table, LABEL, fwp_reading_label(fwp_track_info(track), row->value));
             return;
@@ -74,7 +75,7 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
             fwp_table_set_reading(table, MAXIMUM, info->encoding, total.max);
         }
         /* With no reading in the range, it still holds the one from before. */
-        if (total.count || !filter->thread)
+        if (total.count || (!filter->thread && !filter->windows))
             set_last(table, snapshot, tracks->pdata[i], filter);
     }
 }

@@ -324,6 +324,11 @@ gint64 fwp_profiler_cycles_asleep(const FwpProfiler *profiler)
     return profiler->cycles_asleep;
 }
 
+FwpCore *fwp_profiler_core(const FwpProfiler *profiler)
+{
+    return profiler->core;
+}
+
 FwpKey fwp_profiler_thread(const FwpProfiler *profiler)
 {
     return fwp_core_thread(profiler->core);

@@ -3,7 +3,7 @@
 
 #include "rtos/tasks.h"
 #include "sim/engine/cpu.h"
-#include "store/sink.h"
+#include "store/tracker.h"
 
 typedef struct FwpProfiler FwpProfiler;
 
@@ -18,6 +18,7 @@ guint fwp_profiler_end_quantum(FwpProfiler *profiler);
 gint64 fwp_profiler_n_instructions(const FwpProfiler *profiler);
 gint64 fwp_profiler_cycles_asleep(const FwpProfiler *profiler);
 /* What is running now. */
+FwpCore *fwp_profiler_core(const FwpProfiler *profiler);
 FwpKey fwp_profiler_thread(const FwpProfiler *profiler);
 FwpKey fwp_profiler_site(FwpProfiler *profiler);
 

@@ -53,6 +53,8 @@ static void note_write(FwpWatches *watches, Watch *watch, guint written)
     watch->bits =
         fwp_variable_decode(watch->variable, cpu->memory->bytes + watch->variable->address);
     watch->time = cpu->time;
+    fwp_core_note_write(fwp_profiler_core(watches->profiler), cpu->time, watch->variable->name,
+                        (gint64)watch->bits);
     if (watch->bits != watch->recorded) {
         watch->site = fwp_profiler_site(watches->profiler);
         if (watches->n_stops < STOP_BUDGET) {

@@ -1,0 +1,14 @@
+/* The stretches of time in which something held, for a filter's windows. Each function returns an
+ * array of FwpRange that is in order, with no two touching, and may wait for the disk. */
+#pragma once
+
+#include "store/snapshot.h"
+
+/* While a watched variable met @condition: "mode=RUN", "rpm>2000"; also !=, <, <= and >=. A reading
+ * holds until the next. */
+GArray *fwp_windows_when(const FwpSnapshot *snapshot, const char *condition, GError **error);
+/* During the passes through @region. */
+GArray *fwp_windows_of_region(const FwpSnapshot *snapshot, const char *region, GError **error);
+
+/* What lies in both. Takes both; either may be NULL, for all time. */
+GArray *fwp_windows_intersect(GArray *first, GArray *second);
