@@ -15,6 +15,7 @@ backends_sources = files(
 
 subdir('decode')
 subdir('file')
+subdir('probe')
 subdir('rtos')
 subdir('sim')
 subdir('stream')

@@ -1,15 +1,14 @@
 #include "backend.h"
 
 #include "base/error.h"
+#include "probe/probe.h"
 #include "sim/sim.h"
 #include "stream/stream.h"
 
 #include <glib/gi18n.h>
 
 const FwpBackend *const fwp_backends[] = {
-    &fwp_sim_backend,
-    &fwp_stream_backend,
-    NULL,
+    &fwp_sim_backend, &fwp_openocd_backend, &fwp_cmsis_dap_backend, &fwp_stream_backend, NULL,
 };
 
 const FwpBackend *fwp_backend_find(const char *id, GError **error)

@@ -1,4 +1,6 @@
 subdir('demo')
+subdir('openocd')
+subdir('udev')
 
 if get_option('gui')
   datadir = get_option('datadir')

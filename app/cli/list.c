@@ -4,6 +4,7 @@
 #include "export/export.h"
 #include "export/printer.h"
 #include "file/format.h"
+#include "probe/dap-usb.h"
 #include "tables/builder.h"
 
 #include <glib/gi18n.h>
@@ -37,6 +38,18 @@ static void list_backends(FwpTable *table)
         add_item(table, (*backend)->id, NULL, _((*backend)->summary));
 }
 
+static void list_probes(FwpTable *table)
+{
+    g_autoptr(GPtrArray) probes = fwp_dap_list_probes();
+
+    for (guint i = 0; i < probes->len; i++) {
+        const FwpProbeInfo *probe = probes->pdata[i];
+
+        add_item(table, probe->serial, probe->is_version_1 ? "openocd" : "cmsis-dap",
+                 probe->problem ? probe->problem : probe->name);
+    }
+}
+
 static void list_formats(FwpTable *table)
 {
     for (const FwpFormat *const *format = fwp_formats; *format; format++)
@@ -56,6 +69,7 @@ static const struct {
     void (*fill)(FwpTable *table);
 } lists[] = {
     {"backends", list_backends},
+    {"probes", list_probes},
     {"formats", list_formats},
     {"tables", list_tables},
 };
@@ -95,7 +109,7 @@ static gboolean run(const FwpCommand *command, GStrv arguments, GError **error)
 
 const FwpCommand fwp_list_command = {
     "list",
-    "backends|formats|tables",
+    "backends|probes|formats|tables",
     N_("Show what there is to choose from"),
     "  fwprof list tables\n"
     "  fwprof list formats --format csv\n",

@@ -1,6 +1,7 @@
 cli_sources = files(
   'arguments.c',
   'compare.c',
+  'doctor.c',
   'export.c',
   'list.c',
   'main.c',

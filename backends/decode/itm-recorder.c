@@ -8,6 +8,7 @@
 
 /* Packets that wait longer than this for their timestamp take the one before. */
 #define MAX_UNDATED 256
+#define COUNTER_SPAN 256
 #define N_RECENT_SITES (1U << 19)
 
 typedef struct {
@@ -23,6 +24,7 @@ struct FwpItmRecorder {
     FwpItmPorts *ports;
     FwpItmWatches *watches;
     FwpSinkTrack *samples;
+    FwpSinkTrack *counters[FWP_ITM_N_COUNTERS];
 
     FwpCore *core;
     FwpKey frame;
@@ -127,6 +129,28 @@ static FwpKey follow_exception(FwpItmRecorder *recorder, gint64 time, const FwpI
     return fwp_core_resume(recorder->core, time, handler);
 }
 
+const char *const fwp_itm_counter_names[FWP_ITM_N_COUNTERS + 1] = {
+    "stall_cycles", "exception_cycles", "sleep_cycles", "load_store_cycles", "folded_instructions",
+};
+
+/* A counter tells only that it has wrapped, so its amount has a thread but no address. */
+static void record_wraps(FwpItmRecorder *recorder, gint64 time, guint wrapped)
+{
+    for (guint i = 0; i < FWP_ITM_N_COUNTERS; i++) {
+        const char *name = fwp_itm_counter_names[i];
+        FwpTrackInfo info = {FWP_TRACK_EVENT, name, name, FWP_QUALITY_ESTIMATED,
+                             recorder->config.core};
+
+        if (!(wrapped >> i & 1))
+            continue;
+        if (!recorder->counters[i])
+            recorder->counters[i] = fwp_sink_add_track(recorder->sink, &info);
+        fwp_sink_append(
+            recorder->counters[i],
+            (FwpRow){time, 0, find_site(recorder, FWP_SITE_UNKNOWN, 0), 1, COUNTER_SPAN});
+    }
+}
+
 static void record_loss(FwpItmRecorder *recorder, gint64 time, const char *reason, gint64 count)
 {
     fwp_sink_add_loss(recorder->sink, recorder->config.core, time, 0, reason, count);
@@ -161,6 +185,10 @@ static inline void record(FwpItmRecorder *recorder, gint64 time, const FwpItmPac
     case FWP_ITM_DATA_READ:
     case FWP_ITM_DATA_WRITE:
         fwp_itm_watches_take(recorder->watches, time, recorder->frame, packet);
+        break;
+    case FWP_ITM_COUNTER_WRAP:
+        if (packet->id == 0)
+            record_wraps(recorder, time, packet->value);
         break;
     case FWP_ITM_OVERFLOW:
         fwp_itm_watches_flush(recorder->watches);

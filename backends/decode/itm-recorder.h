@@ -4,7 +4,12 @@
 #include "decode/itm-ports.h"
 #include "decode/swo-survey.h"
 
+#define FWP_ITM_N_COUNTERS 5
+
 typedef struct FwpItmRecorder FwpItmRecorder;
+
+/* The events that the DWT's counters become, in the order of their bits. Ends with NULL. */
+extern const char *const fwp_itm_counter_names[FWP_ITM_N_COUNTERS + 1];
 
 typedef struct {
     FwpSwoFraming framing;

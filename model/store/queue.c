@@ -190,6 +190,11 @@ void fwp_queue_flush(FwpQueue *queue, gboolean wait)
         g_async_queue_push(queue->empty, others[i]);
 }
 
+gboolean fwp_queue_is_nearly_full(const FwpQueue *queue)
+{
+    return g_async_queue_length(queue->empty) < N_BATCHES / 4;
+}
+
 int fwp_queue_failure(const FwpQueue *queue)
 {
     return fwp_writer_failure(queue->writer);

@@ -21,5 +21,6 @@ void fwp_queue_add_index(FwpQueue *queue);
 
 /* Sends everything on its way to the file; with @wait, returns once it is there. */
 void fwp_queue_flush(FwpQueue *queue, gboolean wait);
+gboolean fwp_queue_is_nearly_full(const FwpQueue *queue);
 /* The errno of a failed write, or 0. */
 int fwp_queue_failure(const FwpQueue *queue);

@@ -285,6 +285,11 @@ gboolean fwp_sink_advance(FwpSink *sink, gint64 time)
            !(sink->regions && fwp_regions_stop_reason(sink->regions));
 }
 
+gboolean fwp_sink_is_behind(const FwpSink *sink)
+{
+    return fwp_queue_is_nearly_full(sink->queue);
+}
+
 gint64 fwp_sink_end(const FwpSink *sink)
 {
     return sink->end;

@@ -71,6 +71,10 @@ void fwp_sink_add_loss(FwpSink *sink, guint core, gint64 time, gint64 span, cons
  * have what was asked for. */
 gboolean fwp_sink_advance(FwpSink *sink, gint64 time);
 
+/* Whether the queue is so full that a few more pages could mean waiting for the disk. A backend
+ * that must not wait then calls nothing else, and records the loss once this is FALSE again. */
+gboolean fwp_sink_is_behind(const FwpSink *sink);
+
 /* The latest time so far. */
 gint64 fwp_sink_end(const FwpSink *sink);
 

@@ -52,6 +52,9 @@ typedef enum {
     FWP_QUALITY_ESTIMATED,
 } FwpQuality;
 
+/* The event that holds a probe's samples of which thread runs, as most of its PCs have none. */
+#define FWP_EVENT_THREADS "thread_samples"
+
 #define FWP_UNIT_SAMPLES "samples"
 #define FWP_UNIT_MODELLED_CYCLES "modelled_cycles"
 #define FWP_UNIT_CYCLES "cycles"

@@ -51,17 +51,18 @@ FwpProfile *fwp_profile_new(const FwpSnapshot *snapshot, const FwpFilter *filter
     FwpProfile *profile = g_new0(FwpProfile, 1);
     g_autoptr(GPtrArray) executions = fwp_filter_tracks(filter, snapshot, FWP_TRACK_EXECUTION);
     g_autoptr(GPtrArray) events = fwp_filter_tracks(filter, snapshot, FWP_TRACK_EVENT);
+    gboolean is_of_threads = g_strcmp0(filter->event, FWP_EVENT_THREADS) == 0;
 
     profile->snapshot = snapshot;
     profile->costs = g_array_new(FALSE, FALSE, sizeof(FwpCost));
     profile->is_counted = executions->len > 0;
-    for (guint i = 0; i < executions->len; i++)
+    for (guint i = 0; i < executions->len && !is_of_threads; i++)
         add_track(profile, executions->pdata[i], filter,
                   filter->event ? TAKE_COUNTS : TAKE_COUNTS | TAKE_AMOUNTS);
     for (guint i = 0; i < events->len && filter->event; i++)
         if (g_strcmp0(fwp_track_info(events->pdata[i])->name, filter->event) == 0)
             add_track(profile, events->pdata[i], filter, TAKE_AMOUNTS);
-    if (filter->event)
+    if (filter->event && !is_of_threads)
         profile->unit = filter->event;
     return profile;
 }

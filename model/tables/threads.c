@@ -182,6 +182,13 @@ static void add_row(FwpTable *table, Loads *loads, const Load *load)
     fwp_table_set_text(table, UNIT, loads->unit);
 }
 
+static gboolean has_thread_samples(const FwpSnapshot *snapshot)
+{
+    g_autoptr(GPtrArray) events = fwp_snapshot_events(snapshot);
+
+    return g_ptr_array_find_with_equal_func(events, FWP_EVENT_THREADS, g_str_equal, NULL);
+}
+
 static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter *filter)
 {
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -189,6 +196,8 @@ static void build(FwpTable *table, const FwpSnapshot *snapshot, const FwpFilter 
     Loads loads = {snapshot, *filter, by_key, sorted};
 
     loads.filter.thread = NULL;
+    if (!filter->event && has_thread_samples(snapshot))
+        loads.filter.event = FWP_EVENT_THREADS;
     add_tracks(&loads, FWP_TRACK_RUNNING);
     add_tracks(&loads, FWP_TRACK_ACTIVATIONS);
     if (!loads.is_timed && fwp_snapshot_n_threads(snapshot) > 1)

@@ -1,0 +1,17 @@
+/* Compares the ELF with what the target holds. */
+#pragma once
+
+#include "probe/target.h"
+
+typedef struct {
+    guint64 n_bytes;    /* that the ELF puts in flash */
+    guint64 n_compared; /* fewer if the link is too slow for all; they are spread evenly */
+    guint64 n_different;
+    guint64 first_difference;
+    gboolean reads_zero_in_sleep; /* as some STM32s do; such words are not compared */
+} FwpFlashCheck;
+
+FwpFlashCheck fwp_check_flash(FwpTarget *target, const FwpProgram *program);
+
+/* The translated line for a check that found differences. The caller frees it. */
+char *fwp_flash_check_describe(const FwpFlashCheck *check, const FwpProgram *program);

@@ -1,0 +1,13 @@
+/* Starts or joins OpenOCD as the options say, and gives it the procedures in data/openocd. */
+#pragma once
+
+#include "options.h"
+#include "probe/tcl.h"
+#include "program/program.h"
+
+/* With --load, first flashes @program's ELF files. */
+FwpTcl *fwp_openocd_start(const FwpOptions *options, const FwpProgram *program,
+                          GCancellable *cancellable, GError **error);
+
+/* The installed interface, target and board files. The caller frees them. */
+GStrv fwp_openocd_list_configurations(void);

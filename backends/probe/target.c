@@ -1,0 +1,295 @@
+#include "probe/target.h"
+
+#include "base/error.h"
+#include "base/quantity.h"
+#include "probe/cortex-m.h"
+
+#include <elf.h>
+#include <glib/gi18n.h>
+
+#define N_TRIAL_SAMPLES 8
+#define N_STATUS_READINGS 16
+#define N_RESTORE_TRIES 3
+#define DWT_CTRL_CYCCNTENA 1U
+#define SECURE_SAMPLING_MASK 0xC0U
+#define SECURE_SAMPLING_FORBIDDEN 0x80U
+
+typedef struct {
+    guint port;
+    guint32 address, mask;
+    guint32 original, value;
+    gboolean was_counting; /* for DEMCR: the cycle counter was on when this was changed */
+} Change;
+
+static gboolean set_bits(FwpLink *link, const Change *change, guint32 value, guint32 *before,
+                         GError **error)
+{
+    if (!fwp_link_read_word(link, change->port, change->address, before, error))
+        return FALSE;
+
+    guint32 after = (*before & ~change->mask) | (value & change->mask);
+
+    if (after == *before)
+        return TRUE;
+    if (change->address == DHCSR)
+        after = DHCSR_KEY | (after & DHCSR_C_DEBUGEN ? after & 0xFFFF : 0);
+    return fwp_link_write_word(link, change->port, change->address, after, error);
+}
+
+gboolean fwp_target_change(FwpTarget *target, guint port, guint32 address, guint32 mask,
+                           guint32 value, GError **error)
+{
+    Change change = {port, address, mask, .value = value};
+    guint32 before = 0;
+
+    for (guint i = 0; i < target->changes->len; i++) {
+        Change *known = &g_array_index(target->changes, Change, i);
+
+        if (known->port == port && known->address == address && known->mask == mask) {
+            known->value = value;
+            return set_bits(target->link, known, value, &before, error);
+        }
+    }
+    /* It is noted first, since a write that seems to fail may still have arrived. */
+    if (!fwp_link_read_word(target->link, port, address, &change.original, error))
+        return FALSE;
+    g_array_append_val(target->changes, change);
+    return set_bits(target->link, &change, value, &before, error);
+}
+
+gboolean fwp_target_renew(FwpTarget *target, GError **error)
+{
+    const FwpTargetCore *core = target->cores;
+    guint32 before = 0;
+
+    for (guint i = 0; i < target->changes->len; i++) {
+        const Change *change = &g_array_index(target->changes, Change, i);
+
+        if (!set_bits(target->link, change, change->value, &before, error))
+            return FALSE;
+    }
+    return !core->has_pc ||
+           fwp_link_read_word(target->link, core->pc_port, core->pc_address, &before, error);
+}
+
+static gboolean is_counting(FwpTarget *target, guint port)
+{
+    guint32 control = 0;
+
+    return fwp_link_read_word(target->link, port, DWT_CTRL, &control, NULL) &&
+           (control & DWT_CTRL_CYCCNTENA);
+}
+
+static gboolean restore_one(FwpTarget *target, const Change *change)
+{
+    guint32 before = 0;
+
+    /* Firmware that has started the cycle counter since has set TRCENA too, and needs it. */
+    if (change->address == DEMCR && change->mask == DEMCR_TRCENA && !change->was_counting &&
+        is_counting(target, change->port))
+        return TRUE;
+    for (guint i = 0; i < N_RESTORE_TRIES; i++)
+        if (set_bits(target->link, change, change->original, &before, NULL))
+            return TRUE;
+    return FALSE;
+}
+
+gboolean fwp_target_restore(FwpTarget *target)
+{
+    gboolean is_restored = TRUE;
+
+    for (guint i = target->changes->len; i > 0; i--) {
+        const Change *change = &g_array_index(target->changes, Change, i - 1);
+
+        is_restored &= restore_one(target, change);
+    }
+    g_array_set_size(target->changes, 0);
+    return is_restored;
+}
+
+static gboolean read_memory(gpointer data, guint64 address, void *bytes, gsize size)
+{
+    const FwpTargetCore *core = data;
+
+    return address + size <= G_MAXUINT32 &&
+           fwp_link_read(core->link, core->number, address, bytes, size, NULL);
+}
+
+FwpReader fwp_target_core_reader(FwpTargetCore *core)
+{
+    return (FwpReader){read_memory, core};
+}
+
+void fwp_target_core_note_status(FwpTargetCore *core, guint32 dhcsr)
+{
+    core->is_in_reset = (dhcsr & DHCSR_S_RESET_ST) != 0;
+    core->is_halted = (dhcsr & DHCSR_S_HALT) != 0;
+    core->is_asleep = !core->is_halted && (dhcsr & DHCSR_S_SLEEP);
+    core->has_slept |= core->is_asleep;
+    core->has_been_awake |= !core->is_asleep && !core->is_halted;
+}
+
+const char *fwp_target_core_name(const FwpTargetCore *core)
+{
+    static const struct {
+        guint part;
+        const char *name;
+    } parts[] = {
+        {0xC20, "Cortex-M0"},  {0xC60, "Cortex-M0+"}, {0xC21, "Cortex-M1"},  {0xC23, "Cortex-M3"},
+        {0xC24, "Cortex-M4"},  {0xC27, "Cortex-M7"},  {0xD20, "Cortex-M23"}, {0xD21, "Cortex-M33"},
+        {0xD22, "Cortex-M55"}, {0xD23, "Cortex-M85"}, {0xD24, "Cortex-M52"}, {0xD31, "Cortex-M35P"},
+    };
+
+    for (guint i = 0; i < G_N_ELEMENTS(parts); i++)
+        if (parts[i].part == (core->cpuid >> 4 & 0xFFF))
+            return parts[i].name;
+    return core->cpuid ? "Cortex-M" : NULL;
+}
+
+/* On another kind of core, these addresses could be anything. */
+static gboolean may_be_cortex_m(const FwpProgram *program)
+{
+    const FwpMachine *machine = fwp_program_machine(program);
+
+    return machine->machine == EM_NONE ||
+           (machine->machine == EM_ARM && machine->cpu_profile != 'A' &&
+            machine->cpu_profile != 'R');
+}
+
+static gboolean examine_cortex_m(FwpTarget *target, FwpTargetCore *core, GError **error)
+{
+    g_autoptr(FwpBatch) batch = fwp_batch_new();
+    guint32 authentication = 0;
+
+    fwp_batch_sample(batch, core->number, DHCSR, N_STATUS_READINGS);
+    if (!fwp_link_run(target->link, batch, error))
+        return FALSE;
+    for (guint i = 0; i < N_STATUS_READINGS; i++)
+        fwp_target_core_note_status(core, *fwp_batch_words(batch, i));
+    if ((core->cpuid >> 12 & 0xF) == 0xD &&
+        fwp_link_read_word(target->link, core->number, DAUTHSTATUS, &authentication, NULL))
+        core->hides_code = (authentication & SECURE_SAMPLING_MASK) == SECURE_SAMPLING_FORBIDDEN;
+    return TRUE;
+}
+
+/* Whether a core has DWT_PCSR shows only by trying it. */
+static gboolean try_pcsr(FwpTarget *target, FwpTargetCore *core, GError **error)
+{
+    g_autoptr(FwpBatch) batch = fwp_batch_new();
+
+    if (!fwp_target_change(target, core->number, DEMCR, DEMCR_TRCENA, DEMCR_TRCENA, error))
+        return FALSE;
+    g_array_index(target->changes, Change, target->changes->len - 1).was_counting =
+        is_counting(target, core->number);
+    core->pc_address = DWT_PCSR;
+    fwp_batch_sample(batch, core->number, DWT_PCSR, N_TRIAL_SAMPLES);
+    if (fwp_link_run(target->link, batch, NULL))
+        for (guint i = 0; i < N_TRIAL_SAMPLES; i++)
+            core->has_pc |= *fwp_batch_words(batch, i) != 0;
+    return TRUE;
+}
+
+static gboolean use_pc_register(FwpTarget *target, FwpTargetCore *core, const char *text,
+                                GError **error)
+{
+    guint64 address = 0;
+    guint32 sample = 0;
+
+    if (!fwp_parse_integer(text, &address, error))
+        return FALSE;
+    if (address % 4 || address > G_MAXUINT32)
+        return fwp_fail(error, FWP_ERROR_USAGE, _("--pc-register %s is not the address of a word"),
+                        text);
+    if (core->cpuid && address == DWT_PCSR && target->link->register_port < 0)
+        return try_pcsr(target, core, error);
+    core->has_pc = TRUE;
+    core->pc_address = address;
+    if (target->link->register_port >= 0)
+        core->pc_port = target->link->register_port;
+    return fwp_link_read_word(target->link, core->pc_port, core->pc_address, &sample, NULL) ||
+           fwp_fail(error, FWP_ERROR_FAILED,
+                    _("cannot read the PC register at %s; check the address and --access-port"),
+                    text);
+}
+
+static gboolean examine(FwpTarget *target, FwpTargetCore *core, const FwpProgram *program,
+                        const char *pc_register, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    guint32 id = 0;
+
+    if (may_be_cortex_m(program) &&
+        !fwp_link_read_word(target->link, core->number, SCB_CPUID, &id, &cause) && !pc_register) {
+        if (cause->code == FWP_LINK_ERROR_FAULT)
+            return fwp_fail_as_locked(error);
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return FALSE;
+    }
+    core->cpuid = fwp_is_cortex_m(id) ? id : 0;
+    if (core->cpuid && !examine_cortex_m(target, core, error))
+        return FALSE;
+    if (pc_register)
+        return use_pc_register(target, core, pc_register, error);
+    return !core->cpuid || try_pcsr(target, core, error);
+}
+
+static void add_core(FwpTarget *target, guint number)
+{
+    for (guint i = 0; i < target->n_cores; i++)
+        if (target->cores[i].number == number)
+            return;
+    target->cores[target->n_cores++] = (FwpTargetCore){target->link, number, .pc_port = number};
+}
+
+static gboolean choose_cores(FwpTarget *target, const char *const *choices, GError **error)
+{
+    guint available = target->link->n_cores;
+
+    for (; *choices; choices++) {
+        guint64 number = 0;
+
+        if (g_str_equal(*choices, "all")) {
+            for (guint i = 0; i < available; i++)
+                add_core(target, i);
+        } else if (fwp_parse_integer(*choices, &number, NULL) && number < available) {
+            add_core(target, number);
+        } else {
+            return fwp_fail(error, FWP_ERROR_USAGE,
+                            _("there is no core %s; choose from 0 to %u, or all"), *choices,
+                            available - 1);
+        }
+    }
+    if (target->n_cores == 0)
+        add_core(target, 0);
+    return TRUE;
+}
+
+FwpTarget *fwp_target_new(FwpLink *link, const FwpOptions *options, const FwpProgram *program,
+                          GError **error)
+{
+    g_autoptr(FwpTarget) target = g_new(FwpTarget, 1);
+    const char *const *registers = fwp_options_list(options, "pc-register");
+    guint n_registers = g_strv_length((GStrv)registers);
+
+    *target = (FwpTarget){link, 0, g_new0(FwpTargetCore, link->n_cores),
+                          g_array_new(FALSE, FALSE, sizeof(Change))};
+    if (!choose_cores(target, fwp_options_list(options, "core"), error))
+        return NULL;
+    if (n_registers && n_registers != target->n_cores) {
+        fwp_fail(error, FWP_ERROR_USAGE, _("give one --pc-register for each --core"));
+        return NULL;
+    }
+    for (guint i = 0; i < target->n_cores; i++)
+        if (!examine(target, &target->cores[i], program, n_registers ? registers[i] : NULL, error))
+            return NULL;
+    return g_steal_pointer(&target);
+}
+
+void fwp_target_free(FwpTarget *target)
+{
+    fwp_target_restore(target);
+    fwp_link_free(target->link);
+    g_array_unref(target->changes);
+    g_free(target->cores);
+    g_free(target);
+}
