@@ -22,6 +22,7 @@ subdir('draw')
 subdir('cli')
 subdir('coverage')
 subdir('regions')
+subdir('probe')
 if get_option('gui')
   subdir('gui')
 endif

@@ -1,0 +1,16 @@
+board_parts = static_library('board-parts', 'chip.c', 'core.c', 'dap.c', 'usbfs.c',
+  dependencies: backends_dep,
+)
+board_dep = declare_dependency(
+  link_with: static_library('board', 'board.c',
+    link_with: board_parts,
+    dependencies: [backends_dep, dependency('umockdev-1.0', include_type: 'system')],
+  ),
+  include_directories: '.',
+  dependencies: [backends_dep, support_dep],
+)
+link_model = shared_module('link-model', 'link-model.c',
+  link_with: board_parts,
+  link_args: '-Wl,--exclude-libs,ALL',
+  dependencies: backends_dep,
+)

@@ -1,0 +1,14 @@
+subdir('board')
+
+rig_dep = declare_dependency(
+  link_with: static_library('probe-rig', 'rig.c', dependencies: board_dep),
+  dependencies: board_dep,
+)
+foreach name : ['sampling', 'mishaps']
+  test('probe-' + name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: rig_dep),
+       depends: [fwprof, demo_firmware, rtos_firmware], kwargs: test_defaults)
+endforeach
+foreach name : ['probe', 'long-run']
+  benchmark(name, executable('bench-' + name, 'bench-@0@.c'.format(name), dependencies: rig_dep),
+            depends: [fwprof, demo_firmware, link_model], kwargs: benchmark_defaults)
+endforeach

@@ -1,0 +1,77 @@
+#include "rig.h"
+
+void add_for_both_links(const char *name, GTestDataFunc test)
+{
+    static const char *const links[] = {"cmsis-dap", "openocd"};
+
+    for (guint i = 0; i < G_N_ELEMENTS(links); i++) {
+        g_autofree char *path = g_strdup_printf("/%s/%s", links[i], name);
+
+        g_test_add_data_func(path, links[i], test);
+    }
+}
+
+static GStrv spell_command(const char *link, const char *elf, const char *const *flags)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+
+    g_strv_builder_add_many(words, built_path("fwprof"), "record", link, "--elf", elf, "-o",
+                            RECORDING, NULL);
+    if (g_str_equal(link, "openocd") && !g_strv_contains(flags, "--config") &&
+        !g_strv_contains(flags, "--connect"))
+        g_strv_builder_add_many(words, STOCK_CONFIGURATION, NULL);
+    g_strv_builder_addv(words, (const char **)flags);
+    return g_strv_builder_end(words);
+}
+
+Outcome *record_argv(const char *link, const char *elf, const char *const *flags)
+{
+    g_auto(GStrv) command = spell_command(link, elf, flags);
+
+    return run_argv((const char *const *)command);
+}
+
+GSubprocess *start_recording(Board *board, const char *link)
+{
+    g_auto(GStrv) command = spell_command(link, DEMO, ARGV("--watch", "ticks"));
+    GSubprocess *process =
+        g_subprocess_newv((const char *const *)command, G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL);
+
+    board_await_samples(board, 4000);
+    return process;
+}
+
+void await_recording(GSubprocess *process)
+{
+    g_assert_true(g_subprocess_wait_check(process, NULL, NULL));
+    g_object_unref(process);
+}
+
+const char *health(const char *key)
+{
+    g_autoptr(Csv) table = report_csv(RECORDING, "--table", "health");
+    int row = csv_find(table, "key", key);
+
+    return row < 0 ? "" : g_intern_string(csv_cell(table, row, "value"));
+}
+
+double health_number(const char *key)
+{
+    return g_ascii_strtod(health(key), NULL);
+}
+
+double share_of(const Csv *table, const char *column, const char *name)
+{
+    return csv_real(table, csv_row(table, column, name), "self_percent");
+}
+
+void assert_undisturbed(Board *board)
+{
+    BoardCounts counts = board_counts(board);
+
+    g_assert_cmpuint(counts.n_halts, ==, 0);
+    g_assert_cmpuint(counts.n_resumes, ==, 0);
+    g_assert_cmpuint(counts.n_resets, ==, 0);
+    g_assert_cmpuint(counts.n_memory_writes, ==, 0);
+    g_assert_cmpuint(counts.n_changed_registers, ==, 0);
+}

@@ -1,0 +1,235 @@
+/* Every way of sampling, over both links, against the simulator's exact run. */
+#include "rig.h"
+
+#define EXACT scratch_path("exact.fwprof")
+
+/* Twice a 95 % interval, since some dozens are checked and none may fail by chance. */
+static void assert_within_interval(const Csv *table, guint row, double exact)
+{
+    double width =
+        csv_real(table, row, "self_percent_high") - csv_real(table, row, "self_percent_low");
+
+    g_assert_cmpfloat(width, <, 50);
+    g_assert_cmpfloat_with_epsilon(csv_real(table, row, "self_percent"), exact, width);
+}
+
+/* The demo's load varies, so this takes the same milliseconds as RECORDING's watch of "ticks". */
+static Csv *report_exact(const char *table)
+{
+    g_autoptr(Csv) variables = report_csv(RECORDING, "--table", "variables");
+    guint row = csv_row(variables, "variable", "ticks");
+    g_autofree char *from = g_strconcat(csv_cell(variables, row, "min"), "ms", NULL);
+    g_autofree char *to = g_strconcat(csv_cell(variables, row, "max"), "ms", NULL);
+
+    assert_succeeds(run_fwprof("record", "sim", "--elf", DEMO, "--duration", to, "--task-variable",
+                               "current_task", "-o", EXACT));
+    return report_csv(EXACT, "--table", table, "--from", from);
+}
+
+static void assert_like_exact(const char *table, const char *column)
+{
+    g_autoptr(Csv) exact = report_exact(table);
+    g_autoptr(Csv) sampled = report_csv(RECORDING, "--table", table);
+
+    for (guint i = 0; i < 3; i++) {
+        const char *name = csv_cell(exact, i, column);
+        double share = csv_real(exact, i, "self_percent");
+
+        /* Over OpenOCD, sleep stays with the task that sleeps. */
+        if (g_str_equal(name, "[asleep]") && g_str_equal(table, "threads") &&
+            csv_find(sampled, column, name) < 0)
+            name = "idle";
+        assert_within_interval(sampled, csv_row(sampled, column, name), share);
+    }
+}
+
+static void assert_ticks_rise(void)
+{
+    g_autoptr(Csv) values = report_csv(RECORDING, "--table", "values");
+    gint64 first = 0, last = 0;
+
+    for (guint i = 0; i < values->rows->len; i++) {
+        gint64 value = csv_integer(values, i, "value");
+
+        if (g_str_equal(csv_cell(values, i, "variable"), "SystemCoreClock")) {
+            g_assert_cmpint(value, ==, BOARD_CLOCK);
+        } else {
+            g_assert_cmpint(value, >=, last);
+            last = value;
+            first = first ? first : value;
+        }
+    }
+    g_assert_cmpint(last, >, first);
+}
+
+static void test_demo(gconstpointer link)
+{
+    g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
+
+    assert_succeeds(record(link, DEMO, "--duration", "2s", "--task-variable", "current_task",
+                           "--watch", "ticks", "--watch", "SystemCoreClock", "--poll-rate", "500"));
+    assert_undisturbed(board);
+    assert_like_exact("functions", "function");
+    assert_like_exact("threads", "thread");
+    assert_ticks_rise();
+    g_assert_cmpstr(health("elf_matches_flash"), ==, "yes");
+    g_assert_cmpstr(health("target_disturbed"), ==, "no");
+    g_assert_cmpstr(health("losses"), ==, "0");
+    g_assert_cmpstr(health("warning_locked_sampling"), ==, "");
+}
+
+static void test_pc_in_sleep(void)
+{
+    g_autoptr(Board) board =
+        board_new(&(BoardConfig){{DEMO}, .is_full_speed = TRUE, .shows_pc_in_sleep = TRUE});
+
+    assert_succeeds(record("cmsis-dap", DEMO, "--duration", "1s", "--watch", "ticks"));
+    assert_like_exact("functions", "function");
+}
+
+static const char *kernel_firmware(const char *name)
+{
+    g_autofree char *path = g_strdup_printf("tests/rtos/firmware/%s.elf", name);
+
+    return built_path(path);
+}
+
+/* Each firmware's tasks take 50, 30 and 20 % by construction. */
+static void test_kernels(gconstpointer link)
+{
+    static const char *const names[] = {"freertos", "zephyr", "threadx", "rtx5", "osek"};
+
+    for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
+        const char *elf = kernel_firmware(names[i]);
+        g_autoptr(Board) board = board_new(&(BoardConfig){{elf}});
+
+        assert_succeeds(record(link, elf, "--duration", "1s", "--poll-rate", "2k",
+                               g_str_equal(names[i], "osek") ? "--orti" : NULL,
+                               source_path("tests/rtos/firmware/osek.orti")));
+
+        g_autoptr(Csv) threads = report_csv(RECORDING, "--table", "threads");
+
+        g_assert_cmpfloat_with_epsilon(share_of(threads, "thread", "sensor"), 50, 20);
+        g_assert_cmpfloat_with_epsilon(share_of(threads, "thread", "logger"), 30, 20);
+        assert_undisturbed(board);
+    }
+}
+
+static void assert_each_core_runs_tasks(void)
+{
+    for (const char *const *core = ARGV("0", "1"); *core; core++) {
+        g_autoptr(Csv) threads = report_csv(RECORDING, "--table", "threads", "--core", *core);
+
+        double sensor = 0;
+
+        /* The second task of that name is "sensor #2". */
+        for (guint i = 0; i < threads->rows->len; i++)
+            if (g_str_has_prefix(csv_cell(threads, i, "thread"), "sensor"))
+                sensor += csv_real(threads, i, "self_percent");
+        g_assert_cmpfloat(sensor, >, 20);
+    }
+}
+
+static void test_multi_drop(gconstpointer link)
+{
+    const char *elf = kernel_firmware("freertos-smp");
+    g_autoptr(Board) board = board_new(
+        &(BoardConfig){{elf, kernel_firmware("freertos-smp-core1")}, .is_multi_drop = TRUE});
+
+    assert_succeeds(record(link, elf, "--duration", "1s", "--core", "all", "--poll-rate", "2k",
+                           g_str_equal(link, "openocd") ? "--config" : NULL,
+                           "interface/cmsis-dap.cfg", "--config", "target/rp2040.cfg", "--command",
+                           "adapter speed 4000"));
+    assert_each_core_runs_tasks();
+    assert_undisturbed(board);
+}
+
+static void test_two_access_ports(void)
+{
+    const char *elf = kernel_firmware("freertos-smp");
+    g_autoptr(Board) board =
+        board_new(&(BoardConfig){{elf, kernel_firmware("freertos-smp-core1")}});
+
+    assert_succeeds(record("cmsis-dap", elf, "--duration", "500ms", "--core", "0", "--core", "1"));
+    assert_each_core_runs_tasks();
+    assert_refuses(record("cmsis-dap", elf, "--core", "2"), 2, "no core 2");
+}
+
+static void test_pc_register(gconstpointer link)
+{
+    g_autoptr(Board) board =
+        board_new(&(BoardConfig){{DEMO}, .lacks_pcsr = TRUE, .has_pc_register = TRUE});
+    g_autofree char *address = g_strdup_printf("%#x", BOARD_PC_REGISTER);
+
+    assert_succeeds(record(link, DEMO, "--duration", "2s", "--watch", "ticks", "--pc-register",
+                           address, "--access-port", "1"));
+    assert_like_exact("functions", "function");
+    assert_undisturbed(board);
+}
+
+static void test_swo(gconstpointer link)
+{
+    g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
+
+    assert_succeeds(record(link, DEMO, "--duration", "1s", "--swo", "--watch", "ticks"));
+    assert_undisturbed(board);
+    assert_like_exact("functions", "function");
+    assert_ticks_rise();
+    g_assert_cmpstr(health("overflows"), ==, "0");
+
+    g_autoptr(Csv) threads = report_csv(RECORDING, "--table", "threads");
+
+    g_assert_cmpfloat_with_epsilon(
+        csv_real(threads, csv_row(threads, "thread", "SysTick_Handler"), "count"),
+        1000 * health_number("duration_seconds"), 25);
+}
+
+static void test_swo_counter(void)
+{
+    g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
+
+    assert_succeeds(record("cmsis-dap", DEMO, "--duration", "300ms", "--swo", "--swo-baud", "8M",
+                           "--event", "sleep_cycles"));
+
+    g_autoptr(Csv) sleep = report_csv(RECORDING, "--event", "sleep_cycles");
+
+    g_assert_cmpfloat_with_epsilon(100.0 * csv_sum(sleep, "self") / health_number("duration_ticks"),
+                                   health_number("asleep_percent"), 5);
+}
+
+static void test_halting(gconstpointer link)
+{
+    const char *elf = kernel_firmware("freertos");
+    g_autoptr(Board) board = board_new(&(BoardConfig){{elf}, .lacks_pcsr = TRUE});
+
+    assert_refuses(record(link, elf, "--duration", "1s"), 1, "--allow-halt");
+    assert_undisturbed(board);
+    assert_succeeds(record(link, elf, "--duration", "2s", "--allow-halt"));
+
+    BoardCounts counts = board_counts(board);
+    g_autoptr(Csv) paths = report_csv(RECORDING, "--table", "calltree");
+    gboolean has_caller = FALSE;
+
+    for (guint i = 0; i < paths->rows->len; i++)
+        has_caller |= strstr(csv_cell(paths, i, "path"), "_task;") != NULL;
+    g_assert_true(has_caller);
+    g_assert_cmpint(csv_sum(paths, "self"), ==, counts.n_halts);
+    g_assert_false(counts.is_halted);
+    g_assert_cmpuint(counts.n_memory_writes + counts.n_changed_registers, ==, 0);
+    g_assert_cmpstr(health("target_disturbed"), ==, "yes");
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    add_for_both_links("demo", test_demo);
+    add_for_both_links("kernels", test_kernels);
+    add_for_both_links("multi-drop", test_multi_drop);
+    add_for_both_links("pc-register", test_pc_register);
+    add_for_both_links("swo", test_swo);
+    add_for_both_links("halting", test_halting);
+    g_test_add_func("/cmsis-dap/pc-in-sleep", test_pc_in_sleep);
+    g_test_add_func("/cmsis-dap/two-access-ports", test_two_access_ports);
+    g_test_add_func("/cmsis-dap/swo-counter", test_swo_counter);
+    return g_test_run();
+}
