@@ -4,6 +4,8 @@
 
 #define PIECE_SIZE 1024
 #define N_PASSES 16
+#define N_TIGHT_GLANCES 2048
+#define N_LOOSE_GLANCES 32
 #define TIME_LIMIT (3 * G_TIME_SPAN_SECOND)
 
 typedef struct {
@@ -79,6 +81,20 @@ static void check_piece(FwpTarget *target, const Piece *piece, FwpFlashCheck *ch
     check->reads_zero_in_sleep |= best.reads_zero_in_sleep;
 }
 
+/* The comparison may fall between two sleeps, so one word is also watched for a while. */
+static gboolean flickers_to_zero(const FwpTargetCore *core, guint32 address)
+{
+    g_autoptr(FwpBatch) batch = fwp_batch_new();
+    guint count = core->link->is_tight ? N_TIGHT_GLANCES : N_LOOSE_GLANCES, n_zeros = 0;
+
+    fwp_batch_sample(batch, core->number, address & ~3U, count);
+    if (!fwp_link_run(core->link, batch, NULL))
+        return FALSE;
+    for (guint i = 0; i < count; i++)
+        n_zeros += *fwp_batch_words(batch, i) == 0;
+    return n_zeros > 0 && n_zeros < count;
+}
+
 FwpFlashCheck fwp_check_flash(FwpTarget *target, const FwpProgram *program)
 {
     g_autoptr(GArray) pieces = cut_into_pieces(program);
@@ -92,6 +108,9 @@ FwpFlashCheck fwp_check_flash(FwpTarget *target, const FwpProgram *program)
                 check_piece(target, &g_array_index(pieces, Piece, i), &check);
         }
     }
+    if (pieces->len && target->cores->has_slept && !check.reads_zero_in_sleep)
+        check.reads_zero_in_sleep =
+            flickers_to_zero(target->cores, g_array_index(pieces, Piece, 0).address);
     return check;
 }
 

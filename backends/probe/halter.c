@@ -69,7 +69,7 @@ static void look_around(Halter *halter, FwpTargetCore *core, Snapshot *snapshot)
 }
 
 /* The call path within the thread that ran; what an exception interrupted is not its caller. */
-static FwpKey find_frame(Halter *halter, FwpTargetCore *core, FwpSamples *samples,
+static FwpKey find_frame(Halter *halter, FwpTargetCore *core, FwpCoreSamples *samples,
                          const Snapshot *snapshot)
 {
     FwpSession *session = halter->session;
@@ -78,13 +78,13 @@ static FwpKey find_frame(Halter *halter, FwpTargetCore *core, FwpSamples *sample
     guint depth = 1;
 
     if (stack->exception)
-        frame.thread = fwp_samples_exception(samples, stack->exception);
+        frame.thread = fwp_core_samples_exception(samples, stack->exception);
     else
         frame.thread = fwp_session_task(session, core, snapshot->task);
     while (depth < snapshot->depth && stack[depth].exception == stack->exception)
         depth++;
 
-    FwpKey key = fwp_samples_root(samples, frame.thread);
+    FwpKey key = fwp_core_samples_root(samples, frame.thread);
 
     for (guint i = depth; i > 0; i--) {
         frame.parent = key;
@@ -99,7 +99,7 @@ static gboolean take_sample(Halter *halter, guint index, GError **error)
 {
     FwpSession *session = halter->session;
     FwpTargetCore *core = &session->target->cores[index];
-    FwpSamples *samples = halter->samples->pdata[index];
+    FwpCoreSamples *samples = halter->samples->pdata[index];
     gint64 time = fwp_session_time(session, g_get_monotonic_time());
     Snapshot snapshot = {0};
     gboolean was_halted = FALSE;
@@ -125,12 +125,12 @@ static gboolean take_sample(Halter *halter, guint index, GError **error)
     if (!fwp_session_accept(session, time, 1))
         return TRUE;
     if (was_halted)
-        fwp_samples_add(samples, time, FWP_SITE_HALTED, 0, 0);
-    else if (fwp_samples_is_at_sleep(samples, snapshot.registers.pc))
-        fwp_samples_add(samples, time, FWP_SITE_ASLEEP, 0, 0);
+        fwp_core_samples_add(samples, time, FWP_SITE_HALTED, 0, 0);
+    else if (fwp_core_samples_is_at_sleep(samples, snapshot.registers.pc))
+        fwp_core_samples_add(samples, time, FWP_SITE_ASLEEP, 0, 0);
     else
-        fwp_samples_add(samples, time, FWP_SITE_SAMPLE,
-                        find_frame(halter, core, samples, &snapshot), snapshot.registers.pc);
+        fwp_core_samples_add(samples, time, FWP_SITE_SAMPLE,
+                             find_frame(halter, core, samples, &snapshot), snapshot.registers.pc);
     return TRUE;
 }
 
@@ -189,9 +189,9 @@ FwpSampler *fwp_halter_new(FwpSession *session, GError **error)
     *halter = (Halter){{step, finish},
                        session,
                        fwp_unwinder_new(session->run->program),
-                       g_ptr_array_new_with_free_func((GDestroyNotify)fwp_samples_free)};
+                       g_ptr_array_new_with_free_func((GDestroyNotify)fwp_core_samples_free)};
     for (guint i = 0; i < session->target->n_cores; i++)
-        g_ptr_array_add(halter->samples, fwp_samples_new(session, &session->target->cores[i]));
+        g_ptr_array_add(halter->samples, fwp_core_samples_new(session, &session->target->cores[i]));
     fwp_sink_set_fact(session->run->sink, "sampling", "halting");
     return &halter->sampler;
 }

@@ -41,7 +41,7 @@ typedef struct {
 
 typedef struct {
     FwpTargetCore *core;
-    FwpSamples *samples;
+    FwpCoreSamples *samples;
     const FwpVariable *task, *interrupt;
     GHashTable *habits; /* by root frame */
     gint64 status_due;
@@ -187,16 +187,16 @@ static FwpKey find_interrupt(const Poller *poller, const Core *core, const Conte
     if (context->exception || !core->core->cpuid)
         named = fwp_tasks_interrupt(poller->session->tasks, core->core->number, context->interrupt);
     if (!named && context->exception)
-        named = fwp_samples_exception(core->samples, context->exception);
-    return named ? fwp_samples_root(core->samples, named) : 0;
+        named = fwp_core_samples_exception(core->samples, context->exception);
+    return named ? fwp_core_samples_root(core->samples, named) : 0;
 }
 
 static FwpKey find_task(const Poller *poller, const Core *core, const Context *context)
 {
     if (core->task && !context->task && poller->session->reads_zero_in_sleep)
-        return fwp_samples_state(core->samples, FWP_SITE_ASLEEP);
-    return fwp_samples_root(core->samples,
-                            fwp_session_task(poller->session, core->core, context->task));
+        return fwp_core_samples_state(core->samples, FWP_SITE_ASLEEP);
+    return fwp_core_samples_root(core->samples,
+                                 fwp_session_task(poller->session, core->core, context->task));
 }
 
 /* With sleep on one side only, the sample is at the edge of a sleep. It counts as sleep in a task
@@ -224,19 +224,19 @@ static void record_tight_context(Poller *poller, const Round *round, gint64 time
     gboolean is_steady = is_same_context(&before, &after);
     guint32 first_pc = word_of(round, round->first_pc),
             middle_pc = word_of(round, round->middle_pc);
-    FwpSiteKind first = fwp_samples_classify(core->samples, first_pc);
-    FwpSiteKind middle = fwp_samples_classify(core->samples, middle_pc);
+    FwpSiteKind first = fwp_core_samples_classify(core->samples, first_pc);
+    FwpSiteKind middle = fwp_core_samples_classify(core->samples, middle_pc);
     FwpKey interrupt = find_interrupt(poller, core, &before);
     FwpKey running = interrupt ? interrupt : find_task(poller, core, &before);
     FwpKey thread = running;
 
     if (middle == FWP_SITE_HALTED)
-        thread = fwp_samples_state(core->samples, FWP_SITE_HALTED);
+        thread = fwp_core_samples_state(core->samples, FWP_SITE_HALTED);
     else if (!interrupt && is_asleep_between(core, running, first, middle, is_steady))
-        thread = fwp_samples_state(core->samples, FWP_SITE_ASLEEP);
-    fwp_samples_add_thread(core->samples, time, thread);
-    fwp_samples_add(core->samples, time, first, 0, first_pc);
-    fwp_samples_add(core->samples, time, middle, is_steady ? running : 0, middle_pc);
+        thread = fwp_core_samples_state(core->samples, FWP_SITE_ASLEEP);
+    fwp_core_samples_add_thread(core->samples, time, thread);
+    fwp_core_samples_add(core->samples, time, first, 0, first_pc);
+    fwp_core_samples_add(core->samples, time, middle, is_steady ? running : 0, middle_pc);
 }
 
 /* Here sleep cannot be matched to a task, so it stays with the task that sleeps. */
@@ -244,13 +244,13 @@ static void record_loose_context(Poller *poller, const Round *round, gint64 time
 {
     Core *core = round->core;
     Context context = decode_context(round, &round->before);
-    FwpKey thread = core->core->is_halted ? fwp_samples_state(core->samples, FWP_SITE_HALTED)
+    FwpKey thread = core->core->is_halted ? fwp_core_samples_state(core->samples, FWP_SITE_HALTED)
                                           : find_interrupt(poller, core, &context);
 
     if (!thread && !core->task && core->core->is_asleep)
-        thread = fwp_samples_state(core->samples, FWP_SITE_ASLEEP);
-    fwp_samples_add_thread(core->samples, time,
-                           thread ? thread : find_task(poller, core, &context));
+        thread = fwp_core_samples_state(core->samples, FWP_SITE_ASLEEP);
+    fwp_core_samples_add_thread(core->samples, time,
+                                thread ? thread : find_task(poller, core, &context));
 }
 
 static void record_round(Poller *poller, const Round *round)
@@ -273,8 +273,8 @@ static void record_round(Poller *poller, const Round *round)
         record_loose_context(poller, round, from);
     if (round->readings)
         fwp_readings_record(session->readings, batch, round->readings, from);
-    fwp_samples_add_run(core->samples, from, to, fwp_batch_words(batch, round->run),
-                        round->run_length);
+    fwp_core_samples_add_run(core->samples, from, to, fwp_batch_words(batch, round->run),
+                             round->run_length);
 }
 
 /* Records the rounds that are done or, @with_waiting, all. One that failed ends them all. */
@@ -313,7 +313,7 @@ static void finish(FwpSampler *sampler)
 
     collect(poller, TRUE, NULL);
     for (guint i = 0; i < poller->session->target->n_cores; i++) {
-        fwp_samples_free(poller->cores[i].samples);
+        fwp_core_samples_free(poller->cores[i].samples);
         g_hash_table_unref(poller->cores[i].habits);
     }
     g_rand_free(poller->random);
@@ -354,7 +354,7 @@ FwpSampler *fwp_poller_new(FwpSession *session, GError **error)
         FwpTargetCore *core = &target->cores[i];
         const FwpVariable *task = fwp_tasks_variable(session->tasks, core->number);
 
-        poller->cores[i] = (Core){core, fwp_samples_new(session, core), task,
+        poller->cores[i] = (Core){core, fwp_core_samples_new(session, core), task,
                                   fwp_tasks_interrupt_variable(session->tasks, core->number),
                                   g_hash_table_new_full(NULL, NULL, NULL, g_free)};
         is_readable = is_readable && (!task || fwp_check_readable(core, task, error));

@@ -10,7 +10,7 @@
 #define THUMB_WFI 0xBF30
 #define RISCV_WFI 0x10500073
 
-struct FwpSamples {
+struct FwpCoreSamples {
     FwpSession *session;
     const FwpTargetCore *core;
     FwpSink *sink;
@@ -23,16 +23,16 @@ struct FwpSamples {
     FwpKey asleep, halted;
 };
 
-static FwpSinkTrack *add_track(FwpSamples *samples, FwpTrackKind kind, const char *name)
+static FwpSinkTrack *add_track(FwpCoreSamples *samples, FwpTrackKind kind, const char *name)
 {
     return fwp_sink_add_track(
         samples->sink,
         &(FwpTrackInfo){kind, name, FWP_UNIT_SAMPLES, FWP_QUALITY_SAMPLED, samples->core->number});
 }
 
-FwpSamples *fwp_samples_new(FwpSession *session, const FwpTargetCore *core)
+FwpCoreSamples *fwp_core_samples_new(FwpSession *session, const FwpTargetCore *core)
 {
-    FwpSamples *samples = g_new0(FwpSamples, 1);
+    FwpCoreSamples *samples = g_new0(FwpCoreSamples, 1);
     guint machine = fwp_program_machine(session->run->program)->machine;
 
     samples->session = session;
@@ -45,7 +45,7 @@ FwpSamples *fwp_samples_new(FwpSession *session, const FwpTargetCore *core)
     return samples;
 }
 
-void fwp_samples_free(FwpSamples *samples)
+void fwp_core_samples_free(FwpCoreSamples *samples)
 {
     fwp_lock_check_free(samples->lock_check);
     g_free(samples);
@@ -62,7 +62,7 @@ static guint32 code_at(const FwpProgram *program, guint32 address, gsize size)
     return code;
 }
 
-gboolean fwp_samples_is_at_sleep(const FwpSamples *samples, guint32 pc)
+gboolean fwp_core_samples_is_at_sleep(const FwpCoreSamples *samples, guint32 pc)
 {
     const FwpProgram *program = samples->session->run->program;
 
@@ -78,7 +78,7 @@ gboolean fwp_samples_is_at_sleep(const FwpSamples *samples, guint32 pc)
 }
 
 /* Some cores give a blank while they sleep, and others the address where they will wake. */
-FwpSiteKind fwp_samples_classify(FwpSamples *samples, guint32 pc)
+FwpSiteKind fwp_core_samples_classify(FwpCoreSamples *samples, guint32 pc)
 {
     const FwpTargetCore *core = samples->core;
 
@@ -86,7 +86,8 @@ FwpSiteKind fwp_samples_classify(FwpSamples *samples, guint32 pc)
         return FWP_SITE_UNKNOWN;
     if (pc != PCSR_BLANK) {
         samples->has_given_pc = TRUE;
-        return core->has_slept && !samples->has_given_blank && fwp_samples_is_at_sleep(samples, pc)
+        return core->has_slept && !samples->has_given_blank &&
+                       fwp_core_samples_is_at_sleep(samples, pc)
                    ? FWP_SITE_ASLEEP
                    : FWP_SITE_SAMPLE;
     }
@@ -99,24 +100,25 @@ FwpSiteKind fwp_samples_classify(FwpSamples *samples, guint32 pc)
     return FWP_SITE_ASLEEP;
 }
 
-static FwpKey find_site(FwpSamples *samples, FwpSiteKind kind, FwpKey frame, guint32 pc)
+static FwpKey find_site(FwpCoreSamples *samples, FwpSiteKind kind, FwpKey frame, guint32 pc)
 {
     FwpSite site = {kind, frame,
                     .address = kind == FWP_SITE_SAMPLE ? pc & samples->address_mask : 0};
 
     if (kind == FWP_SITE_ASLEEP || kind == FWP_SITE_HALTED)
-        site.frame = fwp_samples_state(samples, kind);
+        site.frame = fwp_core_samples_state(samples, kind);
     return fwp_sink_site(samples->sink, &site);
 }
 
-void fwp_samples_add(FwpSamples *samples, gint64 time, FwpSiteKind kind, FwpKey frame, guint32 pc)
+void fwp_core_samples_add(FwpCoreSamples *samples, gint64 time, FwpSiteKind kind, FwpKey frame,
+                          guint32 pc)
 {
     fwp_sink_append(samples->executions,
                     (FwpRow){time, 0, find_site(samples, kind, frame, pc), 1, 1});
 }
 
-void fwp_samples_add_run(FwpSamples *samples, gint64 from, gint64 to, const guint32 *pcs,
-                         guint count)
+void fwp_core_samples_add_run(FwpCoreSamples *samples, gint64 from, gint64 to, const guint32 *pcs,
+                              guint count)
 {
     gint64 interval = count ? (to - from) / count : 0;
 
@@ -124,15 +126,15 @@ void fwp_samples_add_run(FwpSamples *samples, gint64 from, gint64 to, const guin
     for (guint i = 0; i < count && !samples->has_given_pc; i++)
         samples->has_given_pc = pcs[i] != PCSR_BLANK;
     for (guint i = 0; i < count; i++) {
-        FwpSiteKind kind = fwp_samples_classify(samples, pcs[i]);
+        FwpSiteKind kind = fwp_core_samples_classify(samples, pcs[i]);
 
         if (kind == FWP_SITE_SAMPLE)
             fwp_lock_check_add(samples->lock_check, pcs[i] & samples->address_mask);
-        fwp_samples_add(samples, from + i * interval, kind, 0, pcs[i]);
+        fwp_core_samples_add(samples, from + i * interval, kind, 0, pcs[i]);
     }
 }
 
-void fwp_samples_add_thread(FwpSamples *samples, gint64 time, FwpKey frame)
+void fwp_core_samples_add_thread(FwpCoreSamples *samples, gint64 time, FwpKey frame)
 {
     FwpSiteKind kind = frame == samples->asleep   ? FWP_SITE_ASLEEP
                        : frame == samples->halted ? FWP_SITE_HALTED
@@ -143,12 +145,12 @@ void fwp_samples_add_thread(FwpSamples *samples, gint64 time, FwpKey frame)
     fwp_sink_append(samples->threads, (FwpRow){time, 0, find_site(samples, kind, frame, 0), 1, 1});
 }
 
-FwpKey fwp_samples_root(FwpSamples *samples, FwpKey thread)
+FwpKey fwp_core_samples_root(FwpCoreSamples *samples, FwpKey thread)
 {
     return fwp_sink_frame(samples->sink, &(FwpFrame){.thread = thread});
 }
 
-FwpKey fwp_samples_exception(FwpSamples *samples, guint number)
+FwpKey fwp_core_samples_exception(FwpCoreSamples *samples, guint number)
 {
     if (!samples->exceptions[number]) {
         g_autofree char *name = fwp_exception_name(samples->session->run->program, number);
@@ -159,12 +161,12 @@ FwpKey fwp_samples_exception(FwpSamples *samples, guint number)
     return samples->exceptions[number];
 }
 
-FwpKey fwp_samples_state(FwpSamples *samples, FwpSiteKind kind)
+FwpKey fwp_core_samples_state(FwpCoreSamples *samples, FwpSiteKind kind)
 {
     FwpKey *frame = kind == FWP_SITE_ASLEEP ? &samples->asleep : &samples->halted;
 
     if (!*frame)
-        *frame = fwp_samples_root(
+        *frame = fwp_core_samples_root(
             samples, fwp_sink_add_thread(samples->sink, FWP_THREAD_IDLE, FWP_NO_NUMBER,
                                          kind == FWP_SITE_ASLEEP ? "[asleep]" : "[halted]"));
     return *frame;

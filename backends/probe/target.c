@@ -8,7 +8,7 @@
 #include <glib/gi18n.h>
 
 #define N_TRIAL_SAMPLES 8
-#define N_STATUS_READINGS 16
+#define N_STATUS_READINGS 64
 #define N_RESTORE_TRIES 3
 #define DWT_CTRL_CYCCNTENA 1U
 #define SECURE_SAMPLING_MASK 0xC0U
@@ -158,14 +158,17 @@ static gboolean may_be_cortex_m(const FwpProgram *program)
 
 static gboolean examine_cortex_m(FwpTarget *target, FwpTargetCore *core, GError **error)
 {
-    g_autoptr(FwpBatch) batch = fwp_batch_new();
     guint32 authentication = 0;
 
-    fwp_batch_sample(batch, core->number, DHCSR, N_STATUS_READINGS);
-    if (!fwp_link_run(target->link, batch, error))
-        return FALSE;
-    for (guint i = 0; i < N_STATUS_READINGS; i++)
-        fwp_target_core_note_status(core, *fwp_batch_words(batch, i));
+    /* Spread over several ticks of the firmware, to catch it asleep if it ever is. */
+    for (guint i = 0; i < N_STATUS_READINGS && !core->has_slept; i++) {
+        guint32 status = 0;
+
+        if (!fwp_link_read_word(target->link, core->number, DHCSR, &status, error))
+            return FALSE;
+        fwp_target_core_note_status(core, status);
+        g_usleep(g_random_int_range(0, G_TIME_SPAN_MILLISECOND));
+    }
     if ((core->cpuid >> 12 & 0xF) == 0xD &&
         fwp_link_read_word(target->link, core->number, DAUTHSTATUS, &authentication, NULL))
         core->hides_code = (authentication & SECURE_SAMPLING_MASK) == SECURE_SAMPLING_FORBIDDEN;

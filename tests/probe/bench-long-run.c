@@ -43,17 +43,18 @@ static gboolean pour(FwpRun *run, GError **error)
 {
     FwpSession session = {run};
     FwpTargetCore core = {0};
-    FwpSamples *samples = fwp_samples_new(&session, &core);
+    FwpCoreSamples *samples = fwp_core_samples_new(&session, &core);
     guint32 pcs[RUN_LENGTH];
 
     for (gint64 count = RUN_LENGTH; count <= 100000000; count += RUN_LENGTH) {
         for (guint i = 0; i < RUN_LENGTH; i++)
             pcs[i] = 0x08000100 + 2 * g_random_int_range(0, 1000);
-        fwp_samples_add_run(samples, (count - RUN_LENGTH) * 5000, count * 5000, pcs, RUN_LENGTH);
+        fwp_core_samples_add_run(samples, (count - RUN_LENGTH) * 5000, count * 5000, pcs,
+                                 RUN_LENGTH);
         if (count == 1000000 || count == 100000000)
             report(run->sink, count);
     }
-    fwp_samples_free(samples);
+    fwp_core_samples_free(samples);
     return TRUE;
 }
 

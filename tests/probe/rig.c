@@ -1,5 +1,7 @@
 #include "rig.h"
 
+#include <signal.h>
+
 void add_for_both_links(const char *name, GTestDataFunc test)
 {
     static const char *const links[] = {"cmsis-dap", "openocd"};
@@ -31,14 +33,29 @@ Outcome *record_argv(const char *link, const char *elf, const char *const *flags
     return run_argv((const char *const *)command);
 }
 
-GSubprocess *start_recording(Board *board, const char *link)
+static GSubprocess *start(Board *board, guint n_samples, const char *link, const char *elf,
+                          const char *const *flags)
 {
-    g_auto(GStrv) command = spell_command(link, DEMO, ARGV("--watch", "ticks"));
+    g_auto(GStrv) command = spell_command(link, elf, flags);
     GSubprocess *process =
         g_subprocess_newv((const char *const *)command, G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL);
 
-    board_await_samples(board, 4000);
+    board_await_samples(board, n_samples);
     return process;
+}
+
+void record_samples(Board *board, guint n_samples, const char *link, const char *elf,
+                    const char *const *flags)
+{
+    GSubprocess *process = start(board, n_samples, link, elf, flags);
+
+    g_subprocess_send_signal(process, SIGINT);
+    await_recording(process);
+}
+
+GSubprocess *start_recording(Board *board, const char *link)
+{
+    return start(board, 4000, link, DEMO, ARGV("--watch", "ticks"));
 }
 
 void await_recording(GSubprocess *process)

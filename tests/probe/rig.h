@@ -15,6 +15,10 @@ void add_for_both_links(const char *name, GTestDataFunc test);
 Outcome *record_argv(const char *link, const char *elf, const char *const *flags);
 #define record(link, elf, ...) record_argv(link, elf, ARGV(__VA_ARGS__))
 
+/* The same, but until @board has given @n_samples, however slow the machine is. It must succeed. */
+void record_samples(Board *board, guint n_samples, const char *link, const char *elf,
+                    const char *const *flags);
+
 /* Records the demo until it ends or is interrupted. Returns once samples flow. */
 GSubprocess *start_recording(Board *board, const char *link);
 /* The recording must end well. Frees @process. */

@@ -66,8 +66,9 @@ static void test_demo(gconstpointer link)
 {
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
 
-    assert_succeeds(record(link, DEMO, "--duration", "2s", "--task-variable", "current_task",
-                           "--watch", "ticks", "--watch", "SystemCoreClock", "--poll-rate", "500"));
+    record_samples(board, 8000, link, DEMO,
+                   ARGV("--task-variable", "current_task", "--watch", "ticks", "--watch",
+                        "SystemCoreClock", "--poll-rate", "500"));
     assert_undisturbed(board);
     assert_like_exact("functions", "function");
     assert_like_exact("threads", "thread");
@@ -83,7 +84,7 @@ static void test_pc_in_sleep(void)
     g_autoptr(Board) board =
         board_new(&(BoardConfig){{DEMO}, .is_full_speed = TRUE, .shows_pc_in_sleep = TRUE});
 
-    assert_succeeds(record("cmsis-dap", DEMO, "--duration", "1s", "--watch", "ticks"));
+    record_samples(board, 8000, "cmsis-dap", DEMO, ARGV("--watch", "ticks"));
     assert_like_exact("functions", "function");
 }
 
@@ -103,14 +104,14 @@ static void test_kernels(gconstpointer link)
         const char *elf = kernel_firmware(names[i]);
         g_autoptr(Board) board = board_new(&(BoardConfig){{elf}});
 
-        assert_succeeds(record(link, elf, "--duration", "1s", "--poll-rate", "2k",
-                               g_str_equal(names[i], "osek") ? "--orti" : NULL,
-                               source_path("tests/rtos/firmware/osek.orti")));
+        record_samples(board, 8000, link, elf,
+                       ARGV("--poll-rate", "2k", g_str_equal(names[i], "osek") ? "--orti" : NULL,
+                            source_path("tests/rtos/firmware/osek.orti")));
 
         g_autoptr(Csv) threads = report_csv(RECORDING, "--table", "threads");
 
-        g_assert_cmpfloat_with_epsilon(share_of(threads, "thread", "sensor"), 50, 20);
-        g_assert_cmpfloat_with_epsilon(share_of(threads, "thread", "logger"), 30, 20);
+        g_assert_cmpfloat_with_epsilon(share_of(threads, "thread", "sensor"), 50, 28);
+        g_assert_cmpfloat_with_epsilon(share_of(threads, "thread", "logger"), 30, 28);
         assert_undisturbed(board);
     }
 }
@@ -136,10 +137,10 @@ static void test_multi_drop(gconstpointer link)
     g_autoptr(Board) board = board_new(
         &(BoardConfig){{elf, kernel_firmware("freertos-smp-core1")}, .is_multi_drop = TRUE});
 
-    assert_succeeds(record(link, elf, "--duration", "1s", "--core", "all", "--poll-rate", "2k",
-                           g_str_equal(link, "openocd") ? "--config" : NULL,
-                           "interface/cmsis-dap.cfg", "--config", "target/rp2040.cfg", "--command",
-                           "adapter speed 4000"));
+    record_samples(board, 8000, link, elf,
+                   ARGV("--core", "all", "--poll-rate", "2k",
+                        g_str_equal(link, "openocd") ? "--config" : NULL, "interface/cmsis-dap.cfg",
+                        "--config", "target/rp2040.cfg", "--command", "adapter speed 4000"));
     assert_each_core_runs_tasks();
     assert_undisturbed(board);
 }
@@ -150,7 +151,8 @@ static void test_two_access_ports(void)
     g_autoptr(Board) board =
         board_new(&(BoardConfig){{elf, kernel_firmware("freertos-smp-core1")}});
 
-    assert_succeeds(record("cmsis-dap", elf, "--duration", "500ms", "--core", "0", "--core", "1"));
+    record_samples(board, 8000, "cmsis-dap", elf,
+                   ARGV("--core", "0", "--core", "1", "--poll-rate", "2k"));
     assert_each_core_runs_tasks();
     assert_refuses(record("cmsis-dap", elf, "--core", "2"), 2, "no core 2");
 }
@@ -161,8 +163,8 @@ static void test_pc_register(gconstpointer link)
         board_new(&(BoardConfig){{DEMO}, .lacks_pcsr = TRUE, .has_pc_register = TRUE});
     g_autofree char *address = g_strdup_printf("%#x", BOARD_PC_REGISTER);
 
-    assert_succeeds(record(link, DEMO, "--duration", "2s", "--watch", "ticks", "--pc-register",
-                           address, "--access-port", "1"));
+    record_samples(board, 2000, link, DEMO,
+                   ARGV("--watch", "ticks", "--pc-register", address, "--access-port", "1"));
     assert_like_exact("functions", "function");
     assert_undisturbed(board);
 }

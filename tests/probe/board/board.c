@@ -6,7 +6,7 @@
 #include <umockdev.h>
 
 #define NODE "/dev/bus/usb/001/002"
-#define PATIENCE G_TIME_SPAN_MINUTE
+#define PATIENCE (5 * G_TIME_SPAN_MINUTE)
 
 struct Board {
     UMockdevTestbed *testbed;

@@ -105,9 +105,10 @@ static gboolean access_access_port(Chip *chip, guint address, gboolean is_read, 
     Core *core = is_core ? chip->cores[chip->selected + number] : NULL;
     guint32 *csw = &port->csw[number], *tar = &port->tar[number], target = *tar;
     guint size = 1U << MIN(*csw & 7, 2);
+    guint32 block = chip->config.is_multi_drop ? 0x3FF : 0xFFF; /* within which TAR carries */
 
     if (address == 0x0C && *csw & 0x30)
-        *tar = (*tar & ~0x3FFU) | ((*tar + size) & 0x3FF);
+        *tar = (*tar & ~block) | ((*tar + size) & block);
     if (address == 0x0C)
         return access_memory(chip, core, target & ~(size - 1), size, is_read, value);
     if (address >> 4 == 1)
