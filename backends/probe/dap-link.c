@@ -21,7 +21,7 @@
 #define SHORTEST_BLOCK 8
 
 typedef struct {
-    FwpBatch *batch;
+    FwpLinkBatch *batch;
     guint n_words;
     gboolean is_last;
 } Flight;
@@ -39,7 +39,7 @@ typedef struct {
     guint64 port, target_id, select, control, address;
 
     /* The DAP_TRANSFER that is being filled. */
-    FwpBatch *batch;
+    FwpLinkBatch *batch;
     guint8 command[FWP_DAP_MAX_PACKET];
     guint size, n_words;
 } DapLink;
@@ -57,7 +57,7 @@ static void take_words(const Flight *flight, const guint8 *answer, gsize size, G
 }
 
 /* A narrow item arrives in the byte lanes of its address. */
-static void shift_narrow_items(FwpBatch *batch)
+static void shift_narrow_items(FwpLinkBatch *batch)
 {
     guint32 *word = (guint32 *)batch->words->data;
 
@@ -70,12 +70,12 @@ static void shift_narrow_items(FwpBatch *batch)
     }
 }
 
-static void finish(DapLink *self, FwpBatch *batch)
+static void finish(DapLink *self, FwpLinkBatch *batch)
 {
     if (!self->failure && batch->n_words)
         shift_narrow_items(batch);
     batch->started = MAX(batch->started, self->last_answer);
-    fwp_batch_finish(batch, self->failure ? g_error_copy(self->failure) : NULL);
+    fwp_link_batch_finish(batch, self->failure ? g_error_copy(self->failure) : NULL);
     self->last_answer = batch->finished;
 }
 
@@ -235,7 +235,7 @@ static void recover(DapLink *self)
     fwp_dap_wire_recover(self->wire, was_busy, &self->failure);
 }
 
-static void submit(FwpLink *link, FwpBatch *batch)
+static void submit(FwpLink *link, FwpLinkBatch *batch)
 {
     DapLink *self = (DapLink *)link;
 
@@ -258,7 +258,7 @@ static void submit(FwpLink *link, FwpBatch *batch)
     }
 }
 
-static void wait_for_batch(FwpLink *link, FwpBatch *batch)
+static void wait_for_batch(FwpLink *link, FwpLinkBatch *batch)
 {
     while (!batch->is_done)
         land_one((DapLink *)link);

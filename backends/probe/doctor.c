@@ -46,20 +46,20 @@ static void examine_computer(const Doctor *doctor, const FwpOptions *options)
     }
 }
 
-static gboolean gives_only_blanks(const FwpTargetCore *core)
+static gboolean gives_only_blanks(const FwpProbedCore *core)
 {
-    g_autoptr(FwpBatch) batch = fwp_batch_new();
+    g_autoptr(FwpLinkBatch) batch = fwp_link_batch_new();
 
-    fwp_batch_sample(batch, core->pc_port, core->pc_address, N_SAMPLES);
+    fwp_link_batch_sample(batch, core->pc_port, core->pc_address, N_SAMPLES);
     if (!fwp_link_run(core->link, batch, NULL))
         return TRUE;
     for (guint i = 0; i < N_SAMPLES; i++)
-        if (*fwp_batch_words(batch, i) != PCSR_BLANK)
+        if (*fwp_link_batch_words(batch, i) != PCSR_BLANK)
             return FALSE;
     return TRUE;
 }
 
-static gboolean is_locked_up(const FwpTargetCore *core)
+static gboolean is_locked_up(const FwpProbedCore *core)
 {
     guint32 status = 0;
 
@@ -67,9 +67,9 @@ static gboolean is_locked_up(const FwpTargetCore *core)
            (status & DHCSR_S_LOCKUP);
 }
 
-static void examine_core(const Doctor *doctor, const FwpTargetCore *core)
+static void examine_core(const Doctor *doctor, const FwpProbedCore *core)
 {
-    const char *name = fwp_target_core_name(core);
+    const char *name = fwp_probed_core_name(core);
     g_autofree char *title =
         g_strdup_printf(_("core %u (%s)"), core->number, name ? name : _("not a Cortex-M"));
 
@@ -94,7 +94,7 @@ static void examine_core(const Doctor *doctor, const FwpTargetCore *core)
         say(doctor, FWP_FINDING_GOOD, _("%s runs, and can be sampled without halting"), title);
 }
 
-static void examine_flash(const Doctor *doctor, FwpTarget *target, const FwpProgram *program)
+static void examine_flash(const Doctor *doctor, FwpProbed *target, const FwpProgram *program)
 {
     FwpFlashCheck check = fwp_check_flash(target, program);
 
@@ -119,7 +119,7 @@ static gboolean examine_target(const Doctor *doctor, const FwpOptions *options,
     FwpLink *link =
         fwp_probe_open_link(uses_openocd ? &fwp_openocd_backend : &fwp_cmsis_dap_backend, options,
                             program, NULL, error);
-    g_autoptr(FwpTarget) target = link ? fwp_target_new(link, options, program, error) : NULL;
+    g_autoptr(FwpProbed) target = link ? fwp_probed_new(link, options, program, error) : NULL;
 
     if (!target)
         return FALSE;

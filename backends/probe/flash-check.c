@@ -43,7 +43,7 @@ static gboolean is_in_zero_word(const Piece *piece, const guint8 *actual, gsize 
     return TRUE;
 }
 
-static FwpFlashCheck compare(FwpTarget *target, const FwpTargetCore *core, const Piece *piece)
+static FwpFlashCheck compare(FwpProbed *target, const FwpProbedCore *core, const Piece *piece)
 {
     FwpFlashCheck result = {.n_compared = piece->size, .first_difference = G_MAXUINT64};
     guint8 actual[PIECE_SIZE];
@@ -65,7 +65,7 @@ static FwpFlashCheck compare(FwpTarget *target, const FwpTargetCore *core, const
 }
 
 /* With an ELF for each core, a piece need only show to one of them. */
-static void check_piece(FwpTarget *target, const Piece *piece, FwpFlashCheck *check)
+static void check_piece(FwpProbed *target, const Piece *piece, FwpFlashCheck *check)
 {
     FwpFlashCheck best = compare(target, target->cores, piece);
 
@@ -82,20 +82,20 @@ static void check_piece(FwpTarget *target, const Piece *piece, FwpFlashCheck *ch
 }
 
 /* The comparison may fall between two sleeps, so one word is also watched for a while. */
-static gboolean flickers_to_zero(const FwpTargetCore *core, guint32 address)
+static gboolean flickers_to_zero(const FwpProbedCore *core, guint32 address)
 {
-    g_autoptr(FwpBatch) batch = fwp_batch_new();
+    g_autoptr(FwpLinkBatch) batch = fwp_link_batch_new();
     guint count = core->link->is_tight ? N_TIGHT_GLANCES : N_LOOSE_GLANCES, n_zeros = 0;
 
-    fwp_batch_sample(batch, core->number, address & ~3U, count);
+    fwp_link_batch_sample(batch, core->number, address & ~3U, count);
     if (!fwp_link_run(core->link, batch, NULL))
         return FALSE;
     for (guint i = 0; i < count; i++)
-        n_zeros += *fwp_batch_words(batch, i) == 0;
+        n_zeros += *fwp_link_batch_words(batch, i) == 0;
     return n_zeros > 0 && n_zeros < count;
 }
 
-FwpFlashCheck fwp_check_flash(FwpTarget *target, const FwpProgram *program)
+FwpFlashCheck fwp_check_flash(FwpProbed *target, const FwpProgram *program)
 {
     g_autoptr(GArray) pieces = cut_into_pieces(program);
     FwpFlashCheck check = {.first_difference = G_MAXUINT64};

@@ -11,7 +11,7 @@ typedef struct {
     gboolean reads_zero_in_sleep; /* as some STM32s do; such words are not compared */
 } FwpFlashCheck;
 
-FwpFlashCheck fwp_check_flash(FwpTarget *target, const FwpProgram *program);
+FwpFlashCheck fwp_check_flash(FwpProbed *target, const FwpProgram *program);
 
 /* The translated line for a check that found differences. The caller frees it. */
 char *fwp_flash_check_describe(const FwpFlashCheck *check, const FwpProgram *program);

@@ -55,10 +55,10 @@ static gboolean read_through_window(gpointer data, guint64 address, void *bytes,
     return window->is_filled;
 }
 
-static void look_around(Halter *halter, FwpTargetCore *core, Snapshot *snapshot)
+static void look_around(Halter *halter, FwpProbedCore *core, Snapshot *snapshot)
 {
     const FwpVariable *task = fwp_tasks_variable(halter->session->tasks, core->number);
-    Window window = {fwp_target_core_reader(core)};
+    Window window = {fwp_probed_core_reader(core)};
     guint8 bytes[sizeof(guint64)];
 
     if (task && window.memory.read(window.memory.data, task->address, bytes, task->size))
@@ -69,7 +69,7 @@ static void look_around(Halter *halter, FwpTargetCore *core, Snapshot *snapshot)
 }
 
 /* The call path within the thread that ran; what an exception interrupted is not its caller. */
-static FwpKey find_frame(Halter *halter, FwpTargetCore *core, FwpCoreSamples *samples,
+static FwpKey find_frame(Halter *halter, FwpProbedCore *core, FwpCoreSamples *samples,
                          const Snapshot *snapshot)
 {
     FwpSession *session = halter->session;
@@ -98,7 +98,7 @@ static FwpKey find_frame(Halter *halter, FwpTargetCore *core, FwpCoreSamples *sa
 static gboolean take_sample(Halter *halter, guint index, GError **error)
 {
     FwpSession *session = halter->session;
-    FwpTargetCore *core = &session->target->cores[index];
+    FwpProbedCore *core = &session->target->cores[index];
     FwpCoreSamples *samples = halter->samples->pdata[index];
     gint64 time = fwp_session_time(session, g_get_monotonic_time());
     Snapshot snapshot = {0};
@@ -168,7 +168,7 @@ static void finish(FwpSampler *sampler)
 
 static gboolean check_can_halt(const FwpSession *session, GError **error)
 {
-    const FwpTarget *target = session->target;
+    const FwpProbed *target = session->target;
     guint machine = fwp_program_machine(session->run->program)->machine;
 
     for (guint i = 0; i < target->n_cores; i++)

@@ -42,32 +42,32 @@ typedef struct {
     GError *error;
     GArray *words;
     gint64 started, finished; /* on the monotonic clock */
-} FwpBatch;
+} FwpLinkBatch;
 
-FwpBatch *fwp_batch_new(void);
-void fwp_batch_free(FwpBatch *batch);
+FwpLinkBatch *fwp_link_batch_new(void);
+void fwp_link_batch_free(FwpLinkBatch *batch);
 
 /* These give the index of their first word. */
-guint fwp_batch_read(FwpBatch *batch, guint port, guint32 address, guint count);
-guint fwp_batch_read_narrow(FwpBatch *batch, guint port, guint32 address, guint size);
-guint fwp_batch_sample(FwpBatch *batch, guint port, guint32 address, guint count);
-void fwp_batch_write(FwpBatch *batch, guint port, guint32 address, guint32 value);
+guint fwp_link_batch_read(FwpLinkBatch *batch, guint port, guint32 address, guint count);
+guint fwp_link_batch_read_narrow(FwpLinkBatch *batch, guint port, guint32 address, guint size);
+guint fwp_link_batch_sample(FwpLinkBatch *batch, guint port, guint32 address, guint count);
+void fwp_link_batch_write(FwpLinkBatch *batch, guint port, guint32 address, guint32 value);
 
-static inline const guint32 *fwp_batch_words(const FwpBatch *batch, guint index)
+static inline const guint32 *fwp_link_batch_words(const FwpLinkBatch *batch, guint index)
 {
     return &g_array_index(batch->words, guint32, index);
 }
 
 /* For links: marks @batch as done, and takes @error, which may be NULL. */
-void fwp_batch_finish(FwpBatch *batch, GError *error);
+void fwp_link_batch_finish(FwpLinkBatch *batch, GError *error);
 
 typedef struct FwpLink FwpLink;
 
 typedef struct {
     /* May return before the batch is done. Batches finish in order. */
-    void (*submit)(FwpLink *link, FwpBatch *batch);
+    void (*submit)(FwpLink *link, FwpLinkBatch *batch);
     /* Returns once @batch is done. NULL if submit() always finishes it. */
-    void (*wait)(FwpLink *link, FwpBatch *batch);
+    void (*wait)(FwpLink *link, FwpLinkBatch *batch);
 
     /* Has the probe listen to the SWO pin as a UART, and corrects @baud to the rate that it chose.
      * The caller sets up the target. */
@@ -104,11 +104,11 @@ void fwp_link_free(FwpLink *link);
 /* For a chip whose debug port answers, but lets no access through. Returns FALSE. */
 gboolean fwp_fail_as_locked(GError **error);
 
-void fwp_link_submit(FwpLink *link, FwpBatch *batch);
-void fwp_link_wait(FwpLink *link, FwpBatch *batch);
+void fwp_link_submit(FwpLink *link, FwpLinkBatch *batch);
+void fwp_link_wait(FwpLink *link, FwpLinkBatch *batch);
 
 /* These wait for their answer, and so for every batch before it. */
-gboolean fwp_link_run(FwpLink *link, FwpBatch *batch, GError **error);
+gboolean fwp_link_run(FwpLink *link, FwpLinkBatch *batch, GError **error);
 gboolean fwp_link_read_word(FwpLink *link, guint port, guint32 address, guint32 *value,
                             GError **error);
 gboolean fwp_link_write_word(FwpLink *link, guint port, guint32 address, guint32 value,
@@ -117,5 +117,5 @@ gboolean fwp_link_write_word(FwpLink *link, guint port, guint32 address, guint32
 gboolean fwp_link_read(FwpLink *link, guint port, guint32 address, void *bytes, gsize size,
                        GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpBatch, fwp_batch_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpLinkBatch, fwp_link_batch_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpLink, fwp_link_free)

@@ -46,7 +46,7 @@ static gboolean ask(FwpLink *link, guint32 *words, guint count, GError **error, 
     return result && parse_words(result, words, count, error);
 }
 
-static void submit(FwpLink *link, FwpBatch *batch)
+static void submit(FwpLink *link, FwpLinkBatch *batch)
 {
     g_autoptr(GString) script = g_string_new(NULL);
     GError *error = NULL;
@@ -66,7 +66,7 @@ static void submit(FwpLink *link, FwpBatch *batch)
     }
     g_array_set_size(batch->words, batch->n_words);
     ask(link, (guint32 *)batch->words->data, batch->n_words, &error, "concat%s", script->str);
-    fwp_batch_finish(batch, error);
+    fwp_link_batch_finish(batch, error);
 }
 
 static gboolean start_swo(FwpLink *link, guint port, guint32 clock, guint32 *baud, GError **error)

@@ -40,7 +40,7 @@ typedef struct {
 } Habit;
 
 typedef struct {
-    FwpTargetCore *core;
+    FwpProbedCore *core;
     FwpCoreSamples *samples;
     const FwpVariable *task, *interrupt;
     GHashTable *habits; /* by root frame */
@@ -48,7 +48,7 @@ typedef struct {
 } Core;
 
 typedef struct {
-    FwpBatch *batch;
+    FwpLinkBatch *batch;
     Core *core;
     guint first_pc, middle_pc, status, run, run_length;
     ContextReads before, after;
@@ -72,7 +72,7 @@ typedef struct {
 
 static void round_free(Round *round)
 {
-    fwp_batch_free(round->batch);
+    fwp_link_batch_free(round->batch);
     g_free(round->readings);
     g_free(round);
 }
@@ -81,21 +81,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Round, round_free)
 
 static guint plan_variable(Round *round, const FwpVariable *variable)
 {
-    return variable ? fwp_batch_read_variable(round->batch, round->core->core, variable) : NOT_READ;
+    return variable ? fwp_link_batch_read_variable(round->batch, round->core->core, variable)
+                    : NOT_READ;
 }
 
 static guint plan_register(Round *round, guint32 address)
 {
-    const FwpTargetCore *core = round->core->core;
+    const FwpProbedCore *core = round->core->core;
 
-    return core->cpuid ? fwp_batch_read(round->batch, core->number, address, 1) : NOT_READ;
+    return core->cpuid ? fwp_link_batch_read(round->batch, core->number, address, 1) : NOT_READ;
 }
 
 static guint plan_pcs(Round *round, guint count)
 {
-    const FwpTargetCore *core = round->core->core;
+    const FwpProbedCore *core = round->core->core;
 
-    return fwp_batch_sample(round->batch, core->pc_port, core->pc_address, count);
+    return fwp_link_batch_sample(round->batch, core->pc_port, core->pc_address, count);
 }
 
 static gboolean has_context(const Core *core)
@@ -136,7 +137,7 @@ static Round *plan_round(Poller *poller)
     gint64 now = g_get_monotonic_time();
     double watch_period = fwp_polling_period(poller->session->run->options);
 
-    round->batch = fwp_batch_new();
+    round->batch = fwp_link_batch_new();
     round->core = &poller->cores[poller->n_rounds++ % poller->session->target->n_cores];
     plan_context(poller, round);
     round->status = NOT_READ;
@@ -156,7 +157,7 @@ static Round *plan_round(Poller *poller)
 
 static guint32 word_of(const Round *round, guint index)
 {
-    return *fwp_batch_words(round->batch, index);
+    return *fwp_link_batch_words(round->batch, index);
 }
 
 static Context decode_context(const Round *round, const ContextReads *reads)
@@ -165,10 +166,11 @@ static Context decode_context(const Round *round, const ContextReads *reads)
     Context context = {0};
 
     if (core->task)
-        fwp_batch_decode_variable(round->batch, reads->task, core->core, core->task, &context.task);
+        fwp_link_batch_decode_variable(round->batch, reads->task, core->core, core->task,
+                                       &context.task);
     if (core->interrupt)
-        fwp_batch_decode_variable(round->batch, reads->interrupt, core->core, core->interrupt,
-                                  &context.interrupt);
+        fwp_link_batch_decode_variable(round->batch, reads->interrupt, core->core, core->interrupt,
+                                       &context.interrupt);
     if (core->core->cpuid)
         context.exception = word_of(round, reads->exception) & ICSR_VECTACTIVE;
     return context;
@@ -256,7 +258,7 @@ static void record_loose_context(Poller *poller, const Round *round, gint64 time
 static void record_round(Poller *poller, const Round *round)
 {
     FwpSession *session = poller->session;
-    const FwpBatch *batch = round->batch;
+    const FwpLinkBatch *batch = round->batch;
     Core *core = round->core;
     gint64 from = fwp_session_time(session, batch->started);
     gint64 to = fwp_session_time(session, batch->finished);
@@ -273,7 +275,7 @@ static void record_round(Poller *poller, const Round *round)
         record_loose_context(poller, round, from);
     if (round->readings)
         fwp_readings_record(session->readings, batch, round->readings, from);
-    fwp_core_samples_add_run(core->samples, from, to, fwp_batch_words(batch, round->run),
+    fwp_core_samples_add_run(core->samples, from, to, fwp_link_batch_words(batch, round->run),
                              round->run_length);
 }
 
@@ -341,7 +343,7 @@ static void choose_pace(Poller *poller)
 
 FwpSampler *fwp_poller_new(FwpSession *session, GError **error)
 {
-    FwpTarget *target = session->target;
+    FwpProbed *target = session->target;
     Poller *poller = g_new(Poller, 1);
     gboolean is_readable = TRUE;
 
@@ -351,7 +353,7 @@ FwpSampler *fwp_poller_new(FwpSession *session, GError **error)
                        g_new(Core, target->n_cores),
                        .random = g_rand_new()};
     for (guint i = 0; i < target->n_cores; i++) {
-        FwpTargetCore *core = &target->cores[i];
+        FwpProbedCore *core = &target->cores[i];
         const FwpVariable *task = fwp_tasks_variable(session->tasks, core->number);
 
         poller->cores[i] = (Core){core, fwp_core_samples_new(session, core), task,

@@ -16,7 +16,7 @@ typedef struct {
 
 struct FwpReadings {
     FwpSession *session;
-    const FwpTargetCore *core;
+    const FwpProbedCore *core;
     GArray *all;
     gint64 poll_due;
     gint64 n_doubtful, n_torn;
@@ -35,39 +35,40 @@ static guint count_words(const FwpVariable *variable)
 }
 
 /* Where reads are close together, reading the most significant word twice shows a carry. */
-static gboolean is_guarded(const FwpTargetCore *core, const FwpVariable *variable)
+static gboolean is_guarded(const FwpProbedCore *core, const FwpVariable *variable)
 {
     return count_words(variable) > 1 && core->link->is_tight && !variable->is_big_endian;
 }
 
-guint fwp_batch_read_variable(FwpBatch *batch, const FwpTargetCore *core,
-                              const FwpVariable *variable)
+guint fwp_link_batch_read_variable(FwpLinkBatch *batch, const FwpProbedCore *core,
+                                   const FwpVariable *variable)
 {
     guint32 first = variable->address & ~3U;
     guint n_words = count_words(variable);
 
     if (is_narrow(variable))
-        return fwp_batch_read_narrow(batch, core->number, variable->address, variable->size);
+        return fwp_link_batch_read_narrow(batch, core->number, variable->address, variable->size);
     if (is_guarded(core, variable))
-        fwp_batch_read(batch, core->number, first + 4 * (n_words - 1), 1);
-    return fwp_batch_read(batch, core->number, first, n_words);
+        fwp_link_batch_read(batch, core->number, first + 4 * (n_words - 1), 1);
+    return fwp_link_batch_read(batch, core->number, first, n_words);
 }
 
-gboolean fwp_batch_decode_variable(const FwpBatch *batch, guint index, const FwpTargetCore *core,
-                                   const FwpVariable *variable, guint64 *bits)
+gboolean fwp_link_batch_decode_variable(const FwpLinkBatch *batch, guint index,
+                                        const FwpProbedCore *core, const FwpVariable *variable,
+                                        guint64 *bits)
 {
-    const guint32 *words = fwp_batch_words(batch, index);
+    const guint32 *words = fwp_link_batch_words(batch, index);
 
     *bits = fwp_variable_decode(variable, (const guint8 *)words +
                                               (is_narrow(variable) ? 0 : variable->address % 4));
     return !is_guarded(core, variable) || words[-1] == words[count_words(variable) - 1];
 }
 
-gboolean fwp_check_readable(const FwpTargetCore *core, const FwpVariable *variable, GError **error)
+gboolean fwp_check_readable(const FwpProbedCore *core, const FwpVariable *variable, GError **error)
 {
-    g_autoptr(FwpBatch) batch = fwp_batch_new();
+    g_autoptr(FwpLinkBatch) batch = fwp_link_batch_new();
 
-    fwp_batch_read_variable(batch, core, variable);
+    fwp_link_batch_read_variable(batch, core, variable);
     return (variable->address <= G_MAXUINT32 && fwp_link_run(core->link, batch, NULL)) ||
            fwp_fail(error, FWP_ERROR_FAILED,
                     _("the target refuses to read %s at 0x%" G_GINT64_MODIFIER "x; check that the "
@@ -123,7 +124,7 @@ guint fwp_readings_count(const FwpReadings *readings)
     return readings->all->len;
 }
 
-guint *fwp_readings_plan(FwpReadings *readings, FwpBatch *batch)
+guint *fwp_readings_plan(FwpReadings *readings, FwpLinkBatch *batch)
 {
     guint *indices = g_new(guint, readings->all->len);
     gint64 now = g_get_monotonic_time();
@@ -133,7 +134,7 @@ guint *fwp_readings_plan(FwpReadings *readings, FwpBatch *batch)
 
         indices[i] = now < watch->set_aside_until
                          ? NOT_READ
-                         : fwp_batch_read_variable(batch, readings->core, watch->variable);
+                         : fwp_link_batch_read_variable(batch, readings->core, watch->variable);
     }
     return indices;
 }
@@ -149,7 +150,7 @@ static void doubt(FwpReadings *readings)
     fwp_sink_set_count(run->sink, "readings_doubtful", readings->n_doubtful);
 }
 
-void fwp_readings_record(FwpReadings *readings, const FwpBatch *batch, const guint *indices,
+void fwp_readings_record(FwpReadings *readings, const FwpLinkBatch *batch, const guint *indices,
                          gint64 time)
 {
     FwpSession *session = readings->session;
@@ -160,7 +161,8 @@ void fwp_readings_record(FwpReadings *readings, const FwpBatch *batch, const gui
 
         if (indices[i] == NOT_READ)
             continue;
-        if (!fwp_batch_decode_variable(batch, indices[i], readings->core, watch->variable, &bits))
+        if (!fwp_link_batch_decode_variable(batch, indices[i], readings->core, watch->variable,
+                                            &bits))
             fwp_sink_set_count(session->run->sink, "readings_torn", ++readings->n_torn);
         else if (bits == 0 && session->reads_zero_in_sleep)
             doubt(readings);
@@ -183,7 +185,7 @@ gboolean fwp_readings_poll(FwpReadings *readings, GError **error)
     if (readings->all->len == 0 || now < readings->poll_due || session->n_dropped)
         return TRUE;
 
-    g_autoptr(FwpBatch) batch = fwp_batch_new();
+    g_autoptr(FwpLinkBatch) batch = fwp_link_batch_new();
     g_autofree guint *indices = fwp_readings_plan(readings, batch);
 
     readings->poll_due = now + (gint64)fwp_polling_period(session->run->options);

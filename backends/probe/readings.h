@@ -4,13 +4,14 @@
 #include "probe/session.h"
 
 /* Adds the reads of @variable to @batch, and gives their index. */
-guint fwp_batch_read_variable(FwpBatch *batch, const FwpTargetCore *core,
-                              const FwpVariable *variable);
+guint fwp_link_batch_read_variable(FwpLinkBatch *batch, const FwpProbedCore *core,
+                                   const FwpVariable *variable);
 /* What fwp_variable_decode() gives for them. FALSE if the variable changed between its words. */
-gboolean fwp_batch_decode_variable(const FwpBatch *batch, guint index, const FwpTargetCore *core,
-                                   const FwpVariable *variable, guint64 *bits);
+gboolean fwp_link_batch_decode_variable(const FwpLinkBatch *batch, guint index,
+                                        const FwpProbedCore *core, const FwpVariable *variable,
+                                        guint64 *bits);
 /* Fails, with a message that names it, unless @variable can be read now. */
-gboolean fwp_check_readable(const FwpTargetCore *core, const FwpVariable *variable, GError **error);
+gboolean fwp_check_readable(const FwpProbedCore *core, const FwpVariable *variable, GError **error);
 
 /* Those of --watch, as the first core sees them. */
 FwpReadings *fwp_readings_new(FwpSession *session, GError **error);
@@ -18,8 +19,8 @@ void fwp_readings_free(FwpReadings *readings);
 guint fwp_readings_count(const FwpReadings *readings);
 
 /* Adds their reads to @batch. Gives where each one's are, which the caller frees. */
-guint *fwp_readings_plan(FwpReadings *readings, FwpBatch *batch);
-void fwp_readings_record(FwpReadings *readings, const FwpBatch *batch, const guint *indices,
+guint *fwp_readings_plan(FwpReadings *readings, FwpLinkBatch *batch);
+void fwp_readings_record(FwpReadings *readings, const FwpLinkBatch *batch, const guint *indices,
                          gint64 time);
 /* Reads and records them at once, unless that was done less than a polling period ago. */
 gboolean fwp_readings_poll(FwpReadings *readings, GError **error);

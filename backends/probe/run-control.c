@@ -32,7 +32,7 @@ static void take_arm_registers(FwpRegisters *registers, const guint32 *values)
         registers->general[i] = values[i];
 }
 
-static gboolean halt_through_link(FwpLink *link, const FwpTargetCore *core, FwpRegisters *registers,
+static gboolean halt_through_link(FwpLink *link, const FwpProbedCore *core, FwpRegisters *registers,
                                   gboolean *was_halted, GError **error)
 {
     guint32 values[N_ARM_REGISTERS] = {0};
@@ -70,18 +70,18 @@ static gboolean await_status(FwpLink *link, guint port, guint32 bits, gint64 tim
 static gboolean read_arm_registers(FwpLink *link, guint port, FwpRegisters *registers,
                                    GError **error)
 {
-    g_autoptr(FwpBatch) batch = fwp_batch_new();
+    g_autoptr(FwpLinkBatch) batch = fwp_link_batch_new();
     guint32 values[N_ARM_REGISTERS];
 
     for (guint i = 0; i < N_ARM_REGISTERS; i++) {
-        fwp_batch_write(batch, port, DCRSR, i);
-        fwp_batch_read(batch, port, DHCSR, 1);
-        fwp_batch_read(batch, port, DCRDR, 1);
+        fwp_link_batch_write(batch, port, DCRSR, i);
+        fwp_link_batch_read(batch, port, DHCSR, 1);
+        fwp_link_batch_read(batch, port, DCRDR, 1);
     }
     if (!fwp_link_run(link, batch, error))
         return FALSE;
     for (guint i = 0; i < N_ARM_REGISTERS; i++) {
-        const guint32 *pair = fwp_batch_words(batch, 2 * i);
+        const guint32 *pair = fwp_link_batch_words(batch, 2 * i);
 
         if (!(pair[0] & DHCSR_S_REGRDY)) {
             g_set_error_literal(error, FWP_LINK_ERROR, FWP_LINK_ERROR_WAIT,
@@ -94,12 +94,12 @@ static gboolean read_arm_registers(FwpLink *link, guint port, FwpRegisters *regi
     return TRUE;
 }
 
-static gboolean enable_halting(FwpTarget *target, guint port, GError **error)
+static gboolean enable_halting(FwpProbed *target, guint port, GError **error)
 {
-    return fwp_target_change(target, port, DHCSR, DHCSR_C_DEBUGEN, DHCSR_C_DEBUGEN, error);
+    return fwp_probed_change(target, port, DHCSR, DHCSR_C_DEBUGEN, DHCSR_C_DEBUGEN, error);
 }
 
-gboolean fwp_halt(FwpTarget *target, const FwpTargetCore *core, FwpRegisters *registers,
+gboolean fwp_halt(FwpProbed *target, const FwpProbedCore *core, FwpRegisters *registers,
                   gboolean *was_halted, GError **error)
 {
     FwpLink *link = target->link;
@@ -123,16 +123,16 @@ gboolean fwp_halt(FwpTarget *target, const FwpTargetCore *core, FwpRegisters *re
     return FALSE;
 }
 
-gboolean fwp_resume(FwpTarget *target, const FwpTargetCore *core, GError **error)
+gboolean fwp_resume(FwpProbed *target, const FwpProbedCore *core, GError **error)
 {
     FwpLink *link = target->link;
 
     for (guint left = N_RESUME_TRIES; left > 0; left--) {
-        g_autoptr(FwpBatch) batch = fwp_batch_new();
+        g_autoptr(FwpLinkBatch) batch = fwp_link_batch_new();
         GError **last_error = left == 1 ? error : NULL;
 
-        fwp_batch_write(batch, core->number, SCB_DFSR, DFSR_HALTED | DFSR_VCATCH);
-        fwp_batch_write(batch, core->number, DHCSR, DHCSR_KEY | DHCSR_C_DEBUGEN);
+        fwp_link_batch_write(batch, core->number, SCB_DFSR, DFSR_HALTED | DFSR_VCATCH);
+        fwp_link_batch_write(batch, core->number, DHCSR, DHCSR_KEY | DHCSR_C_DEBUGEN);
         if (link->has_run_control ? link->class->resume(link, core->number, last_error)
                                   : fwp_link_run(link, batch, last_error))
             return TRUE;
@@ -140,7 +140,7 @@ gboolean fwp_resume(FwpTarget *target, const FwpTargetCore *core, GError **error
     return FALSE;
 }
 
-gboolean fwp_reset_and_halt(FwpTarget *target, GError **error)
+gboolean fwp_reset_and_halt(FwpProbed *target, GError **error)
 {
     FwpLink *link = target->link;
     guint port = target->cores->number;
@@ -151,15 +151,15 @@ gboolean fwp_reset_and_halt(FwpTarget *target, GError **error)
         return fwp_fail(error, FWP_ERROR_FAILED,
                         _("--reset works on a Cortex-M; reset this core by hand once recording"));
     if (!enable_halting(target, port, error) ||
-        !fwp_target_change(target, port, DEMCR, DEMCR_VC_CORERESET, DEMCR_VC_CORERESET, error))
+        !fwp_probed_change(target, port, DEMCR, DEMCR_VC_CORERESET, DEMCR_VC_CORERESET, error))
         return FALSE;
     /* The reset may swallow the write's acknowledgement. */
     fwp_link_write_word(link, port, SCB_AIRCR, AIRCR_KEY | AIRCR_SYSRESETREQ, NULL);
     return await_status(link, port, DHCSR_S_RESET_ST | DHCSR_S_HALT, RESET_TIMEOUT, error) &&
-           fwp_target_change(target, port, DEMCR, DEMCR_VC_CORERESET, 0, error);
+           fwp_probed_change(target, port, DEMCR, DEMCR_VC_CORERESET, 0, error);
 }
 
-gboolean fwp_release_from_reset(FwpTarget *target, GError **error)
+gboolean fwp_release_from_reset(FwpProbed *target, GError **error)
 {
     FwpLink *link = target->link;
 

@@ -6,11 +6,11 @@
 
 /* Halts @core and reads its registers, unless something else @was_halted it. After a failure it
  * runs again, if it can be told to. */
-gboolean fwp_halt(FwpTarget *target, const FwpTargetCore *core, FwpRegisters *registers,
+gboolean fwp_halt(FwpProbed *target, const FwpProbedCore *core, FwpRegisters *registers,
                   gboolean *was_halted, GError **error);
-gboolean fwp_resume(FwpTarget *target, const FwpTargetCore *core, GError **error);
+gboolean fwp_resume(FwpProbed *target, const FwpProbedCore *core, GError **error);
 
 /* Resets the chip, and holds its first chosen core before the first instruction. */
-gboolean fwp_reset_and_halt(FwpTarget *target, GError **error);
+gboolean fwp_reset_and_halt(FwpProbed *target, GError **error);
 /* Lets that core go. */
-gboolean fwp_release_from_reset(FwpTarget *target, GError **error);
+gboolean fwp_release_from_reset(FwpProbed *target, GError **error);

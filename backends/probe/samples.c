@@ -12,7 +12,7 @@
 
 struct FwpCoreSamples {
     FwpSession *session;
-    const FwpTargetCore *core;
+    const FwpProbedCore *core;
     FwpSink *sink;
     FwpSinkTrack *executions, *threads;
     FwpLockCheck *lock_check;
@@ -30,7 +30,7 @@ static FwpSinkTrack *add_track(FwpCoreSamples *samples, FwpTrackKind kind, const
         &(FwpTrackInfo){kind, name, FWP_UNIT_SAMPLES, FWP_QUALITY_SAMPLED, samples->core->number});
 }
 
-FwpCoreSamples *fwp_core_samples_new(FwpSession *session, const FwpTargetCore *core)
+FwpCoreSamples *fwp_core_samples_new(FwpSession *session, const FwpProbedCore *core)
 {
     FwpCoreSamples *samples = g_new0(FwpCoreSamples, 1);
     guint machine = fwp_program_machine(session->run->program)->machine;
@@ -80,7 +80,7 @@ gboolean fwp_core_samples_is_at_sleep(const FwpCoreSamples *samples, guint32 pc)
 /* Some cores give a blank while they sleep, and others the address where they will wake. */
 FwpSiteKind fwp_core_samples_classify(FwpCoreSamples *samples, guint32 pc)
 {
-    const FwpTargetCore *core = samples->core;
+    const FwpProbedCore *core = samples->core;
 
     if (pc == 0 && core->pc_address == DWT_PCSR)
         return FWP_SITE_UNKNOWN;

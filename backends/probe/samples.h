@@ -10,7 +10,7 @@
 typedef struct FwpCoreSamples FwpCoreSamples;
 
 /* @session and @core outlive it. */
-FwpCoreSamples *fwp_core_samples_new(FwpSession *session, const FwpTargetCore *core);
+FwpCoreSamples *fwp_core_samples_new(FwpSession *session, const FwpProbedCore *core);
 void fwp_core_samples_free(FwpCoreSamples *samples);
 
 /* What the PC register's reading of @pc means, by what the core's status has been. */

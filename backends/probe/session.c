@@ -24,12 +24,12 @@ typedef struct {
 
 static gboolean read_for_tasks(gpointer data, guint64 address, void *bytes, gsize size)
 {
-    FwpReader memory = fwp_target_core_reader(((FwpSession *)data)->asking);
+    FwpReader memory = fwp_probed_core_reader(((FwpSession *)data)->asking);
 
     return memory.read(memory.data, address, bytes, size);
 }
 
-FwpKey fwp_session_task(FwpSession *session, FwpTargetCore *core, guint64 value)
+FwpKey fwp_session_task(FwpSession *session, FwpProbedCore *core, guint64 value)
 {
     session->asking = core;
     return fwp_tasks_thread(session->tasks, core->number, value);
@@ -63,11 +63,11 @@ gboolean fwp_session_accept(FwpSession *session, gint64 time, gint64 n_samples)
     return TRUE;
 }
 
-void fwp_session_note_status(FwpSession *session, FwpTargetCore *core, gint64 time, guint32 dhcsr)
+void fwp_session_note_status(FwpSession *session, FwpProbedCore *core, gint64 time, guint32 dhcsr)
 {
     gboolean was_in_reset = core->is_in_reset;
 
-    fwp_target_core_note_status(core, dhcsr);
+    fwp_probed_core_note_status(core, dhcsr);
     if (!core->is_in_reset && !was_in_reset)
         return;
     /* The bit stays set for as long as the chip is held in reset. */
@@ -108,7 +108,7 @@ static gboolean ride_out(Recording *recording, const GError *failure)
 
     while (last && last->code != FWP_LINK_ERROR_GONE && g_get_monotonic_time() < deadline) {
         g_clear_error(&last);
-        if (fwp_target_renew(session->target, &last) || !go_on(recording))
+        if (fwp_probed_renew(session->target, &last) || !go_on(recording))
             break;
         g_usleep(RETRY_INTERVAL);
     }
@@ -125,7 +125,7 @@ static gboolean ride_out(Recording *recording, const GError *failure)
 static void check_data_cache(Recording *recording)
 {
     FwpSession *session = &recording->session;
-    const FwpTargetCore *core = session->target->cores;
+    const FwpProbedCore *core = session->target->cores;
     guint32 control = 0;
 
     if (recording->has_warned_of_cache || !core->cpuid ||
@@ -153,7 +153,7 @@ static gboolean keep_up(Recording *recording, GError **error)
     session->was_reset = FALSE;
     fwp_tasks_expire(session->tasks);
     check_data_cache(recording);
-    return !was_reset || fwp_target_renew(session->target, error);
+    return !was_reset || fwp_probed_renew(session->target, error);
 }
 
 static void sample(Recording *recording)
@@ -192,7 +192,7 @@ static void compare_with_flash(FwpSession *session)
     }
 }
 
-static gboolean lacks_pc(const FwpTarget *target)
+static gboolean lacks_pc(const FwpProbed *target)
 {
     for (guint i = 0; i < target->n_cores; i++)
         if (!target->cores[i].has_pc)
@@ -227,7 +227,7 @@ static void describe(FwpSession *session, const char *disturbance)
 {
     FwpRun *run = session->run;
     const FwpLink *link = session->target->link;
-    const char *core = fwp_target_core_name(session->target->cores);
+    const char *core = fwp_probed_core_name(session->target->cores);
 
     fwp_sink_set_fact(run->sink, "probe", link->name);
     if (core)
@@ -258,7 +258,7 @@ static gboolean start(Recording *recording, GError **error)
     describe(session, disturbance);
     compare_with_flash(session);
     if (resets &&
-        (!fwp_reset_and_halt(session->target, error) || !fwp_target_renew(session->target, error) ||
+        (!fwp_reset_and_halt(session->target, error) || !fwp_probed_renew(session->target, error) ||
          !fwp_release_from_reset(session->target, error)))
         return FALSE;
     session->start = g_get_monotonic_time();
@@ -267,7 +267,7 @@ static gboolean start(Recording *recording, GError **error)
 
 static void restore(FwpSession *session)
 {
-    gboolean is_restored = fwp_target_restore(session->target);
+    gboolean is_restored = fwp_probed_restore(session->target);
 
     fwp_sink_set_fact(session->run->sink, "debug_registers_restored",
                       is_restored && !session->target->link->side_effect ? "yes" : "no");
@@ -275,7 +275,7 @@ static void restore(FwpSession *session)
 
 gboolean fwp_session_record(FwpRun *run, FwpLink *link, GError **error)
 {
-    g_autoptr(FwpTarget) target = fwp_target_new(link, run->options, run->program, error);
+    g_autoptr(FwpProbed) target = fwp_probed_new(link, run->options, run->program, error);
     Recording recording = {
         {run, target, .trace_time = -1},
         .duration = fwp_options_quantity(run->options, fwp_option_duration.name, 0),

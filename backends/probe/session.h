@@ -9,9 +9,9 @@ typedef struct FwpReadings FwpReadings;
 
 typedef struct {
     FwpRun *run;
-    FwpTarget *target;
+    FwpProbed *target;
     FwpTasks *tasks;
-    FwpTargetCore *asking; /* whose memory the tasks' names are read from */
+    FwpProbedCore *asking; /* whose memory the tasks' names are read from */
     FwpReadings *readings;
     gboolean reads_zero_in_sleep;
 
@@ -38,10 +38,10 @@ FwpSampler *fwp_swo_capture_new(FwpSession *session, GError **error);
 gboolean fwp_session_record(FwpRun *run, FwpLink *link, GError **error);
 
 /* The thread for a @value of @core's task variable. */
-FwpKey fwp_session_task(FwpSession *session, FwpTargetCore *core, guint64 value);
+FwpKey fwp_session_task(FwpSession *session, FwpProbedCore *core, guint64 value);
 /* The recording's time at a moment of the monotonic clock. */
 gint64 fwp_session_time(const FwpSession *session, gint64 moment);
 /* Says that @n_samples have arrived, up to @time. FALSE means drop them: the disk is behind. */
 gboolean fwp_session_accept(FwpSession *session, gint64 time, gint64 n_samples);
 /* Takes in a reading of DHCSR, and marks a reset if it tells of one. */
-void fwp_session_note_status(FwpSession *session, FwpTargetCore *core, gint64 time, guint32 dhcsr);
+void fwp_session_note_status(FwpSession *session, FwpProbedCore *core, gint64 time, guint32 dhcsr);

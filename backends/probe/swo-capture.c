@@ -34,7 +34,7 @@ static gboolean begin(Capture *capture, GError **error)
 static gboolean poll_status(Capture *capture, GError **error)
 {
     FwpSession *session = capture->session;
-    FwpTargetCore *core = session->target->cores;
+    FwpProbedCore *core = session->target->cores;
     gint64 now = g_get_monotonic_time();
     guint32 status = 0;
 

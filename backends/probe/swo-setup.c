@@ -59,13 +59,13 @@ GStrv fwp_swo_list_events(void)
 static gboolean change(FwpSession *session, guint32 address, guint32 mask, guint32 value,
                        GError **error)
 {
-    return fwp_target_change(session->target, session->target->cores->number, address, mask, value,
+    return fwp_probed_change(session->target, session->target->cores->number, address, mask, value,
                              error);
 }
 
 static gboolean find_clock(FwpSession *session, guint32 *clock, GError **error)
 {
-    const FwpTargetCore *core = session->target->cores;
+    const FwpProbedCore *core = session->target->cores;
     guint64 address = 0, size = 0;
 
     *clock = (guint32)MIN(fwp_options_quantity(session->run->options, "clock", 0), G_MAXUINT32);
@@ -78,7 +78,7 @@ static gboolean find_clock(FwpSession *session, guint32 *clock, GError **error)
 
 static gboolean check_core(FwpSession *session, GError **error)
 {
-    const FwpTargetCore *core = session->target->cores;
+    const FwpProbedCore *core = session->target->cores;
     gboolean is_mainline = (core->cpuid >> 16 & 0xF) == 0xF;
     guint32 control = DWT_NOTRCPKT;
 
@@ -94,7 +94,7 @@ static gboolean check_core(FwpSession *session, GError **error)
 /* An STM32 with a Cortex-M3, M4 or M7 keeps the pin from the TPIU until it is told otherwise. */
 static gboolean enable_pin(FwpSession *session, GError **error)
 {
-    const FwpTargetCore *core = session->target->cores;
+    const FwpProbedCore *core = session->target->cores;
     guint32 id[2] = {0}, control = 0;
 
     if ((core->cpuid >> 12 & 0xF) != 0xC ||
@@ -116,7 +116,7 @@ static gboolean set_up_output(FwpSession *session, guint32 prescaler, GError **e
 /* The TPIU is set up before the link starts, since OpenOCD writes it too. */
 static gboolean connect_probe(FwpSession *session, FwpSwoSetup *setup, GError **error)
 {
-    const FwpTargetCore *core = session->target->cores;
+    const FwpProbedCore *core = session->target->cores;
     double wanted = fwp_options_quantity(session->run->options, "swo-baud", DEFAULT_BAUD);
     guint32 prescaler = (guint32)CLAMP(ceil(setup->clock / wanted), 1, MAX_PRESCALER);
 
@@ -135,7 +135,7 @@ static gboolean connect_probe(FwpSession *session, FwpSwoSetup *setup, GError **
 
 static gboolean enable_itm(FwpSession *session, GError **error)
 {
-    const FwpTargetCore *core = session->target->cores;
+    const FwpProbedCore *core = session->target->cores;
 
     /* Only some cores have these locks. */
     fwp_link_write_word(core->link, core->number, ITM_LAR, CORESIGHT_UNLOCK, NULL);
@@ -223,7 +223,7 @@ static guint32 common_divisor(guint32 a, guint32 b)
 /* The shortest period of at least @least cycles that does not keep step with SysTick. */
 static void choose_period(FwpSession *session, FwpSwoSetup *setup, double least)
 {
-    const FwpTargetCore *core = session->target->cores;
+    const FwpProbedCore *core = session->target->cores;
     guint32 tick = 0, most_phases = 0;
 
     fwp_link_read_word(core->link, core->number, SYST_RVR, &tick, NULL);

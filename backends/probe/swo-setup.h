@@ -1,5 +1,5 @@
 /* Sets up a Cortex-M's DWT, ITM and TPIU, and the probe, for as much trace as the SWO pin carries.
- * Every change to the target is one that fwp_target_restore() undoes. */
+ * Every change to the target is one that fwp_probed_restore() undoes. */
 #pragma once
 
 #include "probe/session.h"

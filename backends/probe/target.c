@@ -36,7 +36,7 @@ static gboolean set_bits(FwpLink *link, const Change *change, guint32 value, gui
     return fwp_link_write_word(link, change->port, change->address, after, error);
 }
 
-gboolean fwp_target_change(FwpTarget *target, guint port, guint32 address, guint32 mask,
+gboolean fwp_probed_change(FwpProbed *target, guint port, guint32 address, guint32 mask,
                            guint32 value, GError **error)
 {
     Change change = {port, address, mask, .value = value};
@@ -57,9 +57,9 @@ gboolean fwp_target_change(FwpTarget *target, guint port, guint32 address, guint
     return set_bits(target->link, &change, value, &before, error);
 }
 
-gboolean fwp_target_renew(FwpTarget *target, GError **error)
+gboolean fwp_probed_renew(FwpProbed *target, GError **error)
 {
-    const FwpTargetCore *core = target->cores;
+    const FwpProbedCore *core = target->cores;
     guint32 before = 0;
 
     for (guint i = 0; i < target->changes->len; i++) {
@@ -72,7 +72,7 @@ gboolean fwp_target_renew(FwpTarget *target, GError **error)
            fwp_link_read_word(target->link, core->pc_port, core->pc_address, &before, error);
 }
 
-static gboolean is_counting(FwpTarget *target, guint port)
+static gboolean is_counting(FwpProbed *target, guint port)
 {
     guint32 control = 0;
 
@@ -80,7 +80,7 @@ static gboolean is_counting(FwpTarget *target, guint port)
            (control & DWT_CTRL_CYCCNTENA);
 }
 
-static gboolean restore_one(FwpTarget *target, const Change *change)
+static gboolean restore_one(FwpProbed *target, const Change *change)
 {
     guint32 before = 0;
 
@@ -94,7 +94,7 @@ static gboolean restore_one(FwpTarget *target, const Change *change)
     return FALSE;
 }
 
-gboolean fwp_target_restore(FwpTarget *target)
+gboolean fwp_probed_restore(FwpProbed *target)
 {
     gboolean is_restored = TRUE;
 
@@ -109,18 +109,18 @@ gboolean fwp_target_restore(FwpTarget *target)
 
 static gboolean read_memory(gpointer data, guint64 address, void *bytes, gsize size)
 {
-    const FwpTargetCore *core = data;
+    const FwpProbedCore *core = data;
 
     return address + size <= G_MAXUINT32 &&
            fwp_link_read(core->link, core->number, address, bytes, size, NULL);
 }
 
-FwpReader fwp_target_core_reader(FwpTargetCore *core)
+FwpReader fwp_probed_core_reader(FwpProbedCore *core)
 {
     return (FwpReader){read_memory, core};
 }
 
-void fwp_target_core_note_status(FwpTargetCore *core, guint32 dhcsr)
+void fwp_probed_core_note_status(FwpProbedCore *core, guint32 dhcsr)
 {
     core->is_in_reset = (dhcsr & DHCSR_S_RESET_ST) != 0;
     core->is_halted = (dhcsr & DHCSR_S_HALT) != 0;
@@ -129,7 +129,7 @@ void fwp_target_core_note_status(FwpTargetCore *core, guint32 dhcsr)
     core->has_been_awake |= !core->is_asleep && !core->is_halted;
 }
 
-const char *fwp_target_core_name(const FwpTargetCore *core)
+const char *fwp_probed_core_name(const FwpProbedCore *core)
 {
     static const struct {
         guint part;
@@ -156,7 +156,7 @@ static gboolean may_be_cortex_m(const FwpProgram *program)
             machine->cpu_profile != 'R');
 }
 
-static gboolean examine_cortex_m(FwpTarget *target, FwpTargetCore *core, GError **error)
+static gboolean examine_cortex_m(FwpProbed *target, FwpProbedCore *core, GError **error)
 {
     guint32 authentication = 0;
 
@@ -166,7 +166,7 @@ static gboolean examine_cortex_m(FwpTarget *target, FwpTargetCore *core, GError 
 
         if (!fwp_link_read_word(target->link, core->number, DHCSR, &status, error))
             return FALSE;
-        fwp_target_core_note_status(core, status);
+        fwp_probed_core_note_status(core, status);
         g_usleep(g_random_int_range(0, G_TIME_SPAN_MILLISECOND));
     }
     if ((core->cpuid >> 12 & 0xF) == 0xD &&
@@ -176,23 +176,23 @@ static gboolean examine_cortex_m(FwpTarget *target, FwpTargetCore *core, GError 
 }
 
 /* Whether a core has DWT_PCSR shows only by trying it. */
-static gboolean try_pcsr(FwpTarget *target, FwpTargetCore *core, GError **error)
+static gboolean try_pcsr(FwpProbed *target, FwpProbedCore *core, GError **error)
 {
-    g_autoptr(FwpBatch) batch = fwp_batch_new();
+    g_autoptr(FwpLinkBatch) batch = fwp_link_batch_new();
 
-    if (!fwp_target_change(target, core->number, DEMCR, DEMCR_TRCENA, DEMCR_TRCENA, error))
+    if (!fwp_probed_change(target, core->number, DEMCR, DEMCR_TRCENA, DEMCR_TRCENA, error))
         return FALSE;
     g_array_index(target->changes, Change, target->changes->len - 1).was_counting =
         is_counting(target, core->number);
     core->pc_address = DWT_PCSR;
-    fwp_batch_sample(batch, core->number, DWT_PCSR, N_TRIAL_SAMPLES);
+    fwp_link_batch_sample(batch, core->number, DWT_PCSR, N_TRIAL_SAMPLES);
     if (fwp_link_run(target->link, batch, NULL))
         for (guint i = 0; i < N_TRIAL_SAMPLES; i++)
-            core->has_pc |= *fwp_batch_words(batch, i) != 0;
+            core->has_pc |= *fwp_link_batch_words(batch, i) != 0;
     return TRUE;
 }
 
-static gboolean use_pc_register(FwpTarget *target, FwpTargetCore *core, const char *text,
+static gboolean use_pc_register(FwpProbed *target, FwpProbedCore *core, const char *text,
                                 GError **error)
 {
     guint64 address = 0;
@@ -215,7 +215,7 @@ static gboolean use_pc_register(FwpTarget *target, FwpTargetCore *core, const ch
                     text);
 }
 
-static gboolean examine(FwpTarget *target, FwpTargetCore *core, const FwpProgram *program,
+static gboolean examine(FwpProbed *target, FwpProbedCore *core, const FwpProgram *program,
                         const char *pc_register, GError **error)
 {
     g_autoptr(GError) cause = NULL;
@@ -236,15 +236,15 @@ static gboolean examine(FwpTarget *target, FwpTargetCore *core, const FwpProgram
     return !core->cpuid || try_pcsr(target, core, error);
 }
 
-static void add_core(FwpTarget *target, guint number)
+static void add_core(FwpProbed *target, guint number)
 {
     for (guint i = 0; i < target->n_cores; i++)
         if (target->cores[i].number == number)
             return;
-    target->cores[target->n_cores++] = (FwpTargetCore){target->link, number, .pc_port = number};
+    target->cores[target->n_cores++] = (FwpProbedCore){target->link, number, .pc_port = number};
 }
 
-static gboolean choose_cores(FwpTarget *target, const char *const *choices, GError **error)
+static gboolean choose_cores(FwpProbed *target, const char *const *choices, GError **error)
 {
     guint available = target->link->n_cores;
 
@@ -267,14 +267,14 @@ static gboolean choose_cores(FwpTarget *target, const char *const *choices, GErr
     return TRUE;
 }
 
-FwpTarget *fwp_target_new(FwpLink *link, const FwpOptions *options, const FwpProgram *program,
+FwpProbed *fwp_probed_new(FwpLink *link, const FwpOptions *options, const FwpProgram *program,
                           GError **error)
 {
-    g_autoptr(FwpTarget) target = g_new(FwpTarget, 1);
+    g_autoptr(FwpProbed) target = g_new(FwpProbed, 1);
     const char *const *registers = fwp_options_list(options, "pc-register");
     guint n_registers = g_strv_length((GStrv)registers);
 
-    *target = (FwpTarget){link, 0, g_new0(FwpTargetCore, link->n_cores),
+    *target = (FwpProbed){link, 0, g_new0(FwpProbedCore, link->n_cores),
                           g_array_new(FALSE, FALSE, sizeof(Change))};
     if (!choose_cores(target, fwp_options_list(options, "core"), error))
         return NULL;
@@ -288,9 +288,9 @@ FwpTarget *fwp_target_new(FwpLink *link, const FwpOptions *options, const FwpPro
     return g_steal_pointer(&target);
 }
 
-void fwp_target_free(FwpTarget *target)
+void fwp_probed_free(FwpProbed *target)
 {
-    fwp_target_restore(target);
+    fwp_probed_restore(target);
     fwp_link_free(target->link);
     g_array_unref(target->changes);
     g_free(target->cores);

@@ -18,33 +18,33 @@ typedef struct {
 
     /* What its DHCSR has said. */
     gboolean is_halted, is_asleep, is_in_reset, has_slept, has_been_awake;
-} FwpTargetCore;
+} FwpProbedCore;
 
 typedef struct {
     FwpLink *link;
     guint n_cores;
-    FwpTargetCore *cores;
+    FwpProbedCore *cores;
     GArray *changes;
-} FwpTarget;
+} FwpProbed;
 
 /* Takes @link. Reads --core and --pc-register, and turns on what sampling the PC needs. */
-FwpTarget *fwp_target_new(FwpLink *link, const FwpOptions *options, const FwpProgram *program,
+FwpProbed *fwp_probed_new(FwpLink *link, const FwpOptions *options, const FwpProgram *program,
                           GError **error);
 /* Restores first. */
-void fwp_target_free(FwpTarget *target);
+void fwp_probed_free(FwpProbed *target);
 
 /* Sets the bits of @mask in a debug register to those of @value. */
-gboolean fwp_target_change(FwpTarget *target, guint port, guint32 address, guint32 mask,
+gboolean fwp_probed_change(FwpProbed *target, guint port, guint32 address, guint32 mask,
                            guint32 value, GError **error);
 /* Makes every change again, as a reset or a power cut may have undone it. */
-gboolean fwp_target_renew(FwpTarget *target, GError **error);
+gboolean fwp_probed_renew(FwpProbed *target, GError **error);
 /* Puts back the bits that were changed, last first. FALSE if some could not be. */
-gboolean fwp_target_restore(FwpTarget *target);
+gboolean fwp_probed_restore(FwpProbed *target);
 
 /* Memory as @core sees it. */
-FwpReader fwp_target_core_reader(FwpTargetCore *core);
-void fwp_target_core_note_status(FwpTargetCore *core, guint32 dhcsr);
+FwpReader fwp_probed_core_reader(FwpProbedCore *core);
+void fwp_probed_core_note_status(FwpProbedCore *core, guint32 dhcsr);
 /* "Cortex-M4", or NULL. */
-const char *fwp_target_core_name(const FwpTargetCore *core);
+const char *fwp_probed_core_name(const FwpProbedCore *core);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpTarget, fwp_target_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpProbed, fwp_probed_free)

@@ -42,7 +42,7 @@ static void report(FwpSink *sink, gint64 n_samples)
 static gboolean pour(FwpRun *run, GError **error)
 {
     FwpSession session = {run};
-    FwpTargetCore core = {0};
+    FwpProbedCore core = {0};
     FwpCoreSamples *samples = fwp_core_samples_new(&session, &core);
     guint32 pcs[RUN_LENGTH];
 
