@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "program/instructions.h"
 
 #include <glib/gi18n.h>
 
@@ -88,6 +89,19 @@ static gboolean is_due_to_fault(const FwpCpu *cpu, FwpStop stop)
     return stop > FWP_STOP_BREAKPOINT || cpu->time - cpu->fault.time > LONGEST_RECOVERY;
 }
 
+static gboolean report_fault(const FwpProgram *program, const FwpFault *fault, GError **error)
+{
+    g_autofree char *place = fwp_program_describe(program, fault->pc);
+    g_autofree char *text =
+        fault->blames_instruction ? fwp_program_instruction_text(program, fault->pc) : NULL;
+
+    if (text)
+        return fwp_fail(error, FWP_ERROR_FIRMWARE, _("the firmware faulted at %s: %s, “%s” (%s)"),
+                        place, fault->cause, text, fault->name);
+    return fwp_fail(error, FWP_ERROR_FIRMWARE, _("the firmware faulted at %s: %s (%s)"), place,
+                    fault->cause, fault->name);
+}
+
 gboolean fwp_simulation_conclude(FwpSimulation *simulation, FwpStop stop, GError **error)
 {
     const FwpCpu *cpu = simulation->machine->cpu;
@@ -96,12 +110,8 @@ gboolean fwp_simulation_conclude(FwpSimulation *simulation, FwpStop stop, GError
     if (is_due_to_fault(cpu, stop))
         stop = FWP_STOP_FAULT;
     record_facts(simulation, stop);
-    if (stop == FWP_STOP_FAULT) {
-        g_autofree char *place = fwp_program_describe(simulation->run->program, cpu->fault.pc);
-
-        return fwp_fail(error, FWP_ERROR_FIRMWARE, _("the firmware faulted at %s: %s (%s)"), place,
-                        cpu->fault.cause, cpu->fault.name);
-    }
+    if (stop == FWP_STOP_FAULT)
+        return report_fault(simulation->run->program, &cpu->fault, error);
     warn(simulation, stop);
     if (stop == FWP_STOP_EXIT && exit_code != 0)
         return fwp_fail(error, FWP_ERROR_FIRMWARE, _("the firmware exited with status %d"),

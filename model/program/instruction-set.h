@@ -48,6 +48,9 @@ struct FwpInstructionSet {
 
 extern const FwpInstructionSet fwp_thumb_set, fwp_arm_set, fwp_riscv_set;
 
+/* NULL if Capstone can be trusted with it. */
+char *fwp_thumb_v8m_text(const FwpCodePoint *point);
+
 /* Where Capstone's handles are kept. It belongs to one thread at a time. */
 GArray *fwp_decoders_new(void);
 /* @code is the one of the program's code ranges that holds @address. */

@@ -62,7 +62,7 @@ static char *disassemble_thumb(const FwpProgram *program, const FwpCodePoint *po
                                guint64 address, guint size)
 {
     static const cs_mode profiles[] = {CS_MODE_MCLASS, CS_MODE_MCLASS | CS_MODE_V8, 0};
-    char *text = NULL;
+    char *text = fwp_thumb_v8m_text(point);
 
     for (guint i = 0; i < G_N_ELEMENTS(profiles) && !text; i++) {
         cs_option(point->capstone, CS_OPT_MODE,

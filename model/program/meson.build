@@ -34,6 +34,7 @@ model_sources += files(
   'source-check.c',
   'sources.c',
   'svd.c',
+  'thumb-text.c',
   'type-reader.c',
   'types.c',
   'unwind.c',

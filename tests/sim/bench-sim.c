@@ -7,24 +7,27 @@
 #define N_RUNS 3
 
 static const struct {
-    const char *name, *file, *flags;
+    const char *name, *file, *flags, *board;
 } programs[] = {
-    {"kernels, M3 -O2", "kernels.c", CORTEX_M3 AT_ZERO "-O2 -DROUNDS=25000"},
-    {"kernels, M3 -O0", "kernels.c", CORTEX_M3 AT_ZERO "-O0 -DROUNDS=6000"},
-    {"kernels, M0 -Os", "kernels.c", CORTEX_M0 AT_ZERO "-Os -DROUNDS=20000"},
-    {"newlib, M3 -O2", "library.c", CORTEX_M3 AT_ZERO "-O2 -DROUNDS=8000"},
-    {"newlib, M0 -O2", "library.c", CORTEX_M0 AT_ZERO "-O2 -DROUNDS=4000"},
+    {"kernels, M3 -O2", "kernels.c", CORTEX_M3 AT_ZERO "-O2 -DROUNDS=25000", "mps2-an385"},
+    {"kernels, M3 -O0", "kernels.c", CORTEX_M3 AT_ZERO "-O0 -DROUNDS=6000", "mps2-an385"},
+    {"kernels, M0 -Os", "kernels.c", CORTEX_M0 AT_ZERO "-Os -DROUNDS=20000", "mps2-an385"},
+    {"newlib, M3 -O2", "library.c", CORTEX_M3 AT_ZERO "-O2 -DROUNDS=8000", "mps2-an385"},
+    {"newlib, M0 -O2", "library.c", CORTEX_M0 AT_ZERO "-O2 -DROUNDS=4000", "mps2-an385"},
+    {"floats, M4 -O2", "floats.c", CORTEX_M4 AT_ZERO "-O2 -DROUNDS=10000", "mps2-an386"},
+    {"doubles, M7 -O2", "floats.c", CORTEX_M7 AT_ZERO "-O2 -DROUNDS=10000 -DREAL=double",
+     "mps2-an500"},
 };
 
 /* Prints a row, and returns our speed as a multiple of QEMU's. */
-static double compare(const char *name)
+static double compare(const char *name, const char *board)
 {
     double ours = INFINITY, theirs = INFINITY, n_counted = 0;
 
     for (guint run = 0; run < N_RUNS; run++) {
         g_autoptr(Outcome) simulator = simulate();
         g_autoptr(Outcome) qemu =
-            run_program("qemu-system-arm", "-M", "mps2-an385", "-nic", "none", "-display", "none",
+            run_program("qemu-system-arm", "-M", board, "-nic", "none", "-display", "none",
                         "-semihosting", "-icount", "shift=5,sleep=off", "-plugin",
                         built_path("tests/sim/libqemu-profile.so"), "-kernel", ELF);
 
@@ -54,7 +57,7 @@ int main(int argc, char **argv)
     printf("%-18s %8s %14s %14s %8s\n", "by CPU time", "run", "fwprof", "QEMU", "ratio");
     for (guint i = 0; i < n_programs; i++) {
         build_file(programs[i].file, programs[i].flags);
-        product *= compare(programs[i].name);
+        product *= compare(programs[i].name, programs[i].board);
     }
     printf("geometric mean %.2f×\n", pow(product, 1.0 / n_programs));
     return 0;

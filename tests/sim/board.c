@@ -38,3 +38,12 @@ gint64 lookup(const Csv *csv, const char *name, const char *column)
 {
     return csv_integer(csv, csv_row(csv, csv->header[0], name), column);
 }
+
+void assert_kernel_takes(const char *core, gint64 cycles)
+{
+    assert_succeeds(simulate("--cpu", core));
+
+    g_autoptr(Csv) functions = table("functions");
+    g_assert_cmpint(lookup(functions, "kernel", "self"), ==, cycles);
+    g_assert_cmpint(lookup(functions, "kernel", "max"), ==, cycles);
+}

@@ -5,6 +5,11 @@
 
 #define CORTEX_M0 "-mcpu=cortex-m0 "
 #define CORTEX_M3 "-mcpu=cortex-m3 "
+#define CORTEX_M4 "-mcpu=cortex-m4 -mfloat-abi=hard "
+#define CORTEX_M7 "-mcpu=cortex-m7 -mfloat-abi=hard "
+#define CORTEX_M23 "-mcpu=cortex-m23 "
+#define CORTEX_M33 "-mcpu=cortex-m33 -mfloat-abi=hard "
+#define AT_SECURE "-Wl,--defsym=FLASH=0x10000000,--defsym=RAM=0x38000000 "
 #define AT_ZERO "-Wl,--defsym=FLASH=0,--defsym=RAM=0x20000000 "
 #define AT_FLASH "-Wl,--defsym=FLASH=0x08000000,--defsym=RAM=0x20000000 "
 
@@ -20,3 +25,8 @@ void run_compiler(const char *flags, const char *source);
 
 /* The cell in @column of the row whose first column is @name. */
 gint64 lookup(const Csv *csv, const char *name, const char *column);
+
+#define KERNEL(code)                                                                               \
+    "NAKED void kernel(void) { __asm(\".syntax unified;" code "\"); }\n"                           \
+    "int main(void) { kernel(); return 0; }"
+void assert_kernel_takes(const char *core, gint64 cycles);

@@ -4,6 +4,7 @@ board_dep = declare_dependency(
 )
 
 foreach name, needs : {
+  'cores': [],
   'counts': [],
   'engines': [backends_dep],
   'instructions': [backends_dep, dependency('unicorn')],

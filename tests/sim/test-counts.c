@@ -48,7 +48,7 @@ static void test_counts(gconstpointer data)
     g_autoptr(Csv) instructions = table("instructions");
     g_autoptr(Csv) health = table("health");
 
-    g_assert_cmpuint(g_hash_table_size(expected), >, 3000);
+    g_assert_cmpuint(g_hash_table_size(expected), >, 2000);
     for (guint i = 0; i < instructions->rows->len; i++) {
         gpointer pc = GUINT_TO_POINTER(csv_integer(instructions, i, "address"));
 
@@ -73,10 +73,12 @@ static void test_counts(gconstpointer data)
 int main(int argc, char **argv)
 {
     static const Build builds[] = {
-        {CORTEX_M0 AT_ZERO "-O0", "microbit"},   {CORTEX_M0 AT_ZERO "-O2", "microbit"},
-        {CORTEX_M0 AT_ZERO "-Os", "microbit"},   {CORTEX_M0 AT_ZERO "-O2 -flto", "microbit"},
-        {CORTEX_M3 AT_ZERO "-O0", "mps2-an385"}, {CORTEX_M3 AT_ZERO "-O2", "mps2-an385"},
-        {CORTEX_M3 AT_ZERO "-Os", "mps2-an385"}, {CORTEX_M3 AT_ZERO "-O2 -flto", "mps2-an385"},
+        {CORTEX_M0 AT_ZERO "-O0", "microbit"},      {CORTEX_M0 AT_ZERO "-O2", "microbit"},
+        {CORTEX_M0 AT_ZERO "-Os", "microbit"},      {CORTEX_M0 AT_ZERO "-O2 -flto", "microbit"},
+        {CORTEX_M3 AT_ZERO "-O0", "mps2-an385"},    {CORTEX_M3 AT_ZERO "-O2", "mps2-an385"},
+        {CORTEX_M3 AT_ZERO "-Os", "mps2-an385"},    {CORTEX_M3 AT_ZERO "-O2 -flto", "mps2-an385"},
+        {CORTEX_M4 AT_ZERO "-O2", "mps2-an386"},    {CORTEX_M7 AT_ZERO "-O3", "mps2-an500"},
+        {CORTEX_M23 AT_SECURE "-Os", "mps2-an505"}, {CORTEX_M33 AT_SECURE "-O2", "mps2-an505"},
     };
 
     test_init(&argc, &argv);

@@ -1,19 +1,6 @@
 /* Cycles, interrupts, tasks and variables, against counts by hand. */
 #include "board.h"
 
-#define KERNEL(code)                                                                               \
-    "NAKED void kernel(void) { __asm(\".syntax unified;" code "\"); }\n"                           \
-    "int main(void) { kernel(); return 0; }"
-
-static void assert_kernel_takes(const char *core, gint64 cycles)
-{
-    assert_succeeds(simulate("--cpu", core));
-
-    g_autoptr(Csv) functions = table("functions");
-    g_assert_cmpint(lookup(functions, "kernel", "self"), ==, cycles);
-    g_assert_cmpint(lookup(functions, "kernel", "max"), ==, cycles);
-}
-
 static void test_loop_cycles(void)
 {
     build_text(KERNEL("push {r4, lr}; movs r0, #10;"

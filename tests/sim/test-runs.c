@@ -180,9 +180,9 @@ static void test_files(void)
 
 static void test_refusals(void)
 {
-    build_text("int main(void) { return 0; }", "-mcpu=cortex-m4 " AT_FLASH);
+    build_text("int main(void) { return 0; }", "-march=armv8.1-m.main " AT_FLASH);
     assert_refuses(simulate("--cpu", "z80"), 2, "cortex-m3");
-    assert_refuses(simulate(), 1, "Cortex-M4");
+    assert_refuses(simulate(), 1, "Armv8.1-M");
     assert_succeeds(simulate("--cpu", "cortex-m3"));
     assert_refuses(simulate("--cpu", "cortex-m3", "--files", ELF), 1, "--files");
     assert_refuses(run_fwprof("record", "sim", "-o", RECORDING), 2, "--elf");

@@ -36,11 +36,22 @@ static void add_devices(FwpCpu *cpu)
     arm->core = (const FwpArmCore *)cpu->core;
     fwp_arm_add_systick(arm);
     fwp_arm_add_nvic(arm);
+    if (fwp_arm_has(arm, FWP_ARM_FLOAT))
+        fwp_arm_add_fpu(arm);
+    if (arm->core->n_regions > 0)
+        fwp_arm_add_mpu(arm);
     fwp_arm_add_system_control(arm);
-    if (fwp_arm_is_mainline(arm)) {
+    if (fwp_arm_is_mainline(arm))
         fwp_arm_add_trace_units(arm);
+    if (fwp_arm_has(arm, FWP_ARM_BIT_BANDS))
         fwp_arm_add_bit_bands(arm);
-    }
+}
+
+static gboolean starts_by_vector(FwpCpu *cpu, const FwpBoot *boot)
+{
+    guint32 vector;
+
+    return fwp_memory_load(cpu->memory, boot->vectors + 4, 4, &vector) && vector == (boot->pc | 1);
 }
 
 static void reset(FwpCpu *cpu, const FwpBoot *boot)
@@ -54,6 +65,8 @@ static void reset(FwpCpu *cpu, const FwpBoot *boot)
     cpu->registers[FWP_ARM_LR] = G_MAXUINT32;
     cpu->traps_unaligned = !fwp_arm_is_mainline(arm);
     fwp_arm_set_flags(arm, 0);
+    /* A program with no vector table has no start-up code to turn the FPU on. */
+    fwp_arm_reset_fpu(arm, !starts_by_vector(cpu, boot));
     arm->vtor = boot->vectors;
     arm->ccr = FWP_ARM_CCR_ALIGN_STACK | (cpu->traps_unaligned ? FWP_ARM_CCR_TRAP_UNALIGNED : 0);
     for (guint i = 0; i < G_N_ELEMENTS(always_enabled); i++)

@@ -5,7 +5,19 @@
 #include "sim/arm/cores.h"
 
 #define FWP_ARM_N_EXCEPTIONS 256
-#define FWP_ARM_Q 16 /* the saturation flag's place in the register file: 0 or 1 */
+#define FWP_ARM_N_SINGLES 32
+
+/* The register file, after r0 to r15. */
+enum {
+    FWP_ARM_Q = 16,            /* 0 or 1 */
+    FWP_ARM_GE,                /* a whole byte for each flag */
+    FWP_ARM_FLOAT_NZCV,        /* in their places in FPSCR */
+    FWP_ARM_FPU_IS_UNPREPARED, /* 1 until fwp_arm_prepare_fpu() has seen the current context */
+    FWP_ARM_STACK_LIMIT,       /* of the stack in use */
+    FWP_ARM_CHECKED,           /* temporaries of the checks */
+    FWP_ARM_OLD_SP,
+    FWP_ARM_S0 = 32,
+};
 
 enum {
     FWP_ARM_NMI = 2,
@@ -23,6 +35,10 @@ enum {
 enum {
     FWP_ARM_CONTROL_UNPRIVILEGED = 1 << 0,
     FWP_ARM_CONTROL_PROCESS_STACK = 1 << 1,
+    FWP_ARM_CONTROL_USES_FPU = 1 << 2,
+
+    FWP_ARM_FPSCR_DEFAULT_NAN = 1 << 25,
+    FWP_ARM_FPSCR_ALTERNATIVE_HALF = 1 << 26,
 
     FWP_ARM_CCR_NESTED_THREAD = 1 << 0,
     FWP_ARM_CCR_USER_PENDS = 1 << 1,
@@ -43,6 +59,8 @@ enum {
     FWP_ARM_SPECIAL_LACKS_APSR = 1 << 2,
     FWP_ARM_SPECIAL_MSP = 8,
     FWP_ARM_SPECIAL_PSP,
+    FWP_ARM_SPECIAL_MSPLIM,
+    FWP_ARM_SPECIAL_PSPLIM,
     FWP_ARM_SPECIAL_PRIMASK = 16,
     FWP_ARM_SPECIAL_BASEPRI,
     FWP_ARM_SPECIAL_BASEPRI_MAX,
@@ -66,7 +84,36 @@ typedef enum {
     FWP_ARM_BAD_VECTOR,
     FWP_ARM_BREAKPOINT,
     FWP_ARM_MASKED_SVC,
+    FWP_ARM_FPU_IS_OFF,
+    FWP_ARM_BAD_LAZY_STACKING,
+    FWP_ARM_STACK_OVERFLOW,
+    FWP_ARM_DENIED_FETCH, /* by the MPU */
+    FWP_ARM_DENIED_READ,
+    FWP_ARM_DENIED_WRITE,
+    FWP_ARM_DENIED_STACKING,
+    FWP_ARM_DENIED_LAZY_STACKING,
+    FWP_ARM_DENIED_UNSTACKING,
+    FWP_ARM_UNSUPPORTED, /* ends the run, whatever the handler would do */
 } FwpArmFault;
+
+typedef enum {
+    FWP_ARM_READ = 1 << 0,
+    FWP_ARM_WRITE = 1 << 1,
+    FWP_ARM_EXECUTE = 1 << 2,
+} FwpArmAccess;
+
+typedef enum {
+    FWP_ARM_CHECKS_ACCESSES = 1 << 0,
+    FWP_ARM_CHECKS_STACK = 1 << 1,
+} FwpArmChecks;
+
+typedef struct FwpArmMpu FwpArmMpu;
+
+typedef struct {
+    guint32 modes; /* in their places in FPSCR */
+    guint32 cpacr, fpccr, fpdscr;
+    guint32 saved_at; /* FPCAR */
+} FwpArmFpu;
 
 /* A bit for each exception. */
 typedef struct {
@@ -78,7 +125,7 @@ typedef struct {
     const FwpArmCore *core;
 
     guint exception; /* IPSR */
-    guint32 other_stack_pointer;
+    guint32 other_stack_pointer, other_stack_limit;
     guint8 control, primask, faultmask, basepri;
     gboolean has_event, awaits_event;
     gboolean is_exclusive;
@@ -89,6 +136,11 @@ typedef struct {
     guint priority_group;
     gboolean task_pended_pendsv;
     FwpDevice *systick;
+
+    FwpArmFpu fpu;
+    FwpArmMpu *mpu; /* may be NULL */
+    FwpArmChecks checks;
+    guint owed_cycles;
 
     guint32 vtor, scr, ccr, cfsr, hfsr, bfar, mmfar, demcr;
     guint fault_exception; /* whose handler has cpu.fault */
@@ -102,9 +154,29 @@ static inline FwpArm *fwp_arm(FwpCpu *cpu)
     return (FwpArm *)cpu;
 }
 
+static inline gboolean fwp_arm_has(const FwpArm *arm, FwpArmFeatures feature)
+{
+    return (arm->core->features & feature) != 0;
+}
+
+/* From now on, code is translated with this check. */
+static inline void fwp_arm_start_checking(FwpArm *arm, FwpArmChecks check)
+{
+    if (!(arm->checks & check))
+        arm->cpu.memory->code_is_stale = TRUE;
+    arm->checks |= check;
+}
+
+/* They pass before the next instruction, and are charged to it. */
+static inline void fwp_arm_owe_cycles(FwpArm *arm, guint cycles)
+{
+    arm->owed_cycles += cycles;
+    arm->cpu.needs_attention = TRUE;
+}
+
 static inline gboolean fwp_arm_is_mainline(const FwpArm *arm)
 {
-    return (arm->core->features & FWP_ARM_MAINLINE) != 0;
+    return fwp_arm_has(arm, FWP_ARM_MAINLINE);
 }
 
 static inline gboolean fwp_arm_is_privileged(const FwpArm *arm)
@@ -131,6 +203,7 @@ static inline void fwp_arm_set_put(FwpArmSet *set, guint number, gboolean is_mem
 /* registers.c */
 guint32 fwp_arm_xpsr(const FwpArm *arm);
 void fwp_arm_set_flags(FwpArm *arm, guint32 xpsr);
+void fwp_arm_set_lane_flags(FwpArm *arm, guint32 xpsr);
 /* The flags, the Thumb bit and ITSTATE. */
 void fwp_arm_set_execution_state(FwpArm *arm, guint32 pc, guint32 xpsr);
 /* Changes CONTROL, and with it the stack in use. */
@@ -159,7 +232,26 @@ gboolean fwp_arm_fault(FwpArm *arm, FwpArmFault fault, guint32 pc, guint32 addre
 void fwp_arm_bad_access(FwpCpu *cpu, FwpBadAccess kind, guint32 address);
 void fwp_arm_bad_fetch(FwpCpu *cpu, guint32 from);
 
+/* fpu-context.c */
+guint32 fwp_arm_fpscr(const FwpArm *arm);
+void fwp_arm_set_fpscr(FwpArm *arm, guint32 value);
+/* The helper that comes before a floating-point instruction. */
+gboolean fwp_arm_prepare_fpu(FwpCpu *cpu, const FwpOp *op);
+/* For the part of an exception frame at @address. FALSE after a fault. */
+gboolean fwp_arm_stack_fpu(FwpArm *arm, guint32 address);
+/* Returns the cycles that it took. */
+guint fwp_arm_unstack_fpu(FwpArm *arm, guint32 address);
+void fwp_arm_reset_fpu(FwpArm *arm, gboolean is_on);
+
+/* mpu.c */
+gboolean fwp_arm_permits(FwpArm *arm, guint32 address, guint size, FwpArmAccess access,
+                         gboolean is_privileged);
+/* The result of TT. */
+guint32 fwp_arm_test_target(FwpArm *arm, guint32 address, gboolean as_unprivileged);
+
 /* The core's own devices, a file each. */
+void fwp_arm_add_fpu(FwpArm *arm);
+void fwp_arm_add_mpu(FwpArm *arm);
 void fwp_arm_add_system_control(FwpArm *arm);
 void fwp_arm_add_nvic(FwpArm *arm);
 void fwp_arm_add_systick(FwpArm *arm);

@@ -5,9 +5,15 @@
 #define FRAME_WAS_PADDED (1U << 9)
 #define XPSR_EXCEPTION 0x1ffU
 
-#define RETURN_TO_HANDLER 0xfffffff1U
-#define RETURN_TO_MAIN_STACK 0xfffffff9U
-#define RETURN_TO_PROCESS_STACK 0xfffffffdU
+/* The bits of EXC_RETURN. Armv8-M's two for the security state are clear, as on a core that has
+ * only one, but a kernel may return with them set. */
+#define RETURN_ONES 0xffffffa0U
+#define RETURN_SECURE 0x41U
+#define RETURN_TO_PROCESS_STACK (1U << 2)
+#define RETURN_TO_THREAD (1U << 3)
+#define RETURN_WITHOUT_FPU (1U << 4)
+
+#define FPU_FRAME_SIZE 72
 
 typedef struct {
     guint32 r0_to_r3[4];
@@ -88,10 +94,22 @@ void fwp_arm_pend(FwpArm *arm, guint number)
     arm->cpu.needs_attention = TRUE;
 }
 
-static gboolean push_frame(FwpArm *arm)
+static guint frame_size(guint32 exc_return)
+{
+    return sizeof(Frame) + (exc_return & RETURN_WITHOUT_FPU ? 0 : FPU_FRAME_SIZE);
+}
+
+static gboolean aligns_frame(const FwpArm *arm, guint32 exc_return)
+{
+    return (arm->ccr & FWP_ARM_CCR_ALIGN_STACK) || !(exc_return & RETURN_WITHOUT_FPU);
+}
+
+/* FALSE after a fault. */
+static gboolean push_frame(FwpArm *arm, guint32 exc_return)
 {
     guint32 *r = arm->cpu.registers;
-    gboolean pads = (arm->ccr & FWP_ARM_CCR_ALIGN_STACK) && r[FWP_ARM_SP] % 8 != 0;
+    gboolean pads = aligns_frame(arm, exc_return) && r[FWP_ARM_SP] % 8 != 0;
+    guint32 address = r[FWP_ARM_SP] - frame_size(exc_return) - (pads ? 4 : 0);
     Frame frame = {
         {r[0], r[1], r[2], r[3]},
         r[12],
@@ -100,8 +118,14 @@ static gboolean push_frame(FwpArm *arm)
         fwp_arm_xpsr(arm) | (pads ? FRAME_WAS_PADDED : 0),
     };
 
-    r[FWP_ARM_SP] -= sizeof frame + (pads ? 4 : 0);
-    return fwp_memory_write(arm->cpu.memory, r[FWP_ARM_SP], &frame, sizeof frame);
+    r[FWP_ARM_SP] = MAX(address, r[FWP_ARM_STACK_LIMIT]);
+    if (address < r[FWP_ARM_STACK_LIMIT])
+        return fwp_arm_fault(arm, FWP_ARM_STACK_OVERFLOW, frame.pc, address);
+    if (!fwp_arm_permits(arm, address, sizeof frame, FWP_ARM_WRITE, fwp_arm_is_privileged(arm)))
+        return fwp_arm_fault(arm, FWP_ARM_DENIED_STACKING, frame.pc, address);
+    if (!fwp_memory_write(arm->cpu.memory, address, &frame, sizeof frame))
+        return fwp_arm_fault(arm, FWP_ARM_BAD_STACKING, frame.pc, address);
+    return (exc_return & RETURN_WITHOUT_FPU) || fwp_arm_stack_fpu(arm, address + sizeof frame);
 }
 
 static gboolean was_requested(FwpArm *arm, guint number, gboolean from_thread)
@@ -128,7 +152,7 @@ static void activate(FwpArm *arm, guint number, guint32 exc_return, const FwpCon
         fwp_cpu_stop(cpu, FWP_STOP_FAULT);
         return;
     }
-    fwp_arm_set_control(arm, arm->control & ~FWP_ARM_CONTROL_PROCESS_STACK);
+    fwp_arm_set_control(arm, arm->control & FWP_ARM_CONTROL_UNPRIVILEGED);
     fwp_arm_clear_pending(arm, number);
     fwp_arm_set_put(&arm->active, number, TRUE);
     arm->exception = number;
@@ -146,17 +170,21 @@ static void activate(FwpArm *arm, guint number, guint32 exc_return, const FwpCon
     fwp_arm_review_pending(arm);
 }
 
+static guint32 return_value(const FwpArm *arm)
+{
+    return RETURN_ONES | (fwp_arm_has(arm, FWP_ARM_V8) ? 0 : RETURN_SECURE) |
+           (arm->exception == 0 ? RETURN_TO_THREAD : 0) |
+           (arm->control & FWP_ARM_CONTROL_PROCESS_STACK ? RETURN_TO_PROCESS_STACK : 0) |
+           (arm->control & FWP_ARM_CONTROL_USES_FPU ? 0 : RETURN_WITHOUT_FPU);
+}
+
 static void enter(FwpArm *arm, guint number)
 {
     FwpCpu *cpu = &arm->cpu;
     FwpContext context = {cpu->pc & ~1U, cpu->registers[FWP_ARM_SP]};
-    guint32 exc_return = RETURN_TO_HANDLER;
+    guint32 exc_return = return_value(arm);
 
-    if (arm->exception == 0)
-        exc_return = arm->control & FWP_ARM_CONTROL_PROCESS_STACK ? RETURN_TO_PROCESS_STACK
-                                                                  : RETURN_TO_MAIN_STACK;
-    if (!push_frame(arm)) {
-        fwp_arm_fault(arm, FWP_ARM_BAD_STACKING, context.pc, cpu->registers[FWP_ARM_SP]);
+    if (!push_frame(arm, exc_return)) {
         if (cpu->stop == FWP_STOP_FAULT)
             return;
         number = fwp_arm_most_urgent(arm);
@@ -171,6 +199,12 @@ void fwp_arm_attend(FwpCpu *cpu)
     guint number = fwp_arm_most_urgent(arm);
     gboolean is_taken = number && fwp_arm_can_preempt(arm, number);
 
+    if (arm->owed_cycles > 0) {
+        fwp_cpu_spend(cpu, cpu->pc & ~1U, arm->owed_cycles);
+        arm->owed_cycles = 0;
+        cpu->needs_attention = TRUE; /* once the devices have caught up */
+        return;
+    }
     if (cpu->is_asleep && arm->awaits_event && (arm->has_event || is_taken))
         cpu->is_asleep = arm->has_event = FALSE;
     else if (cpu->is_asleep && !arm->awaits_event && number && can_wake(arm, number))
@@ -181,14 +215,15 @@ void fwp_arm_attend(FwpCpu *cpu)
 
 static gboolean is_valid_return(const FwpArm *arm, guint32 exc_return)
 {
-    gboolean is_nested = fwp_arm_count_active(arm) > 1;
+    gboolean is_nested = fwp_arm_count_active(arm) > 1, is_v8 = fwp_arm_has(arm, FWP_ARM_V8);
+    guint32 free_bits = RETURN_TO_THREAD | RETURN_TO_PROCESS_STACK | (is_v8 ? RETURN_SECURE : 0) |
+                        (fwp_arm_has(arm, FWP_ARM_FLOAT) ? RETURN_WITHOUT_FPU : 0);
 
-    if (!fwp_arm_set_has(&arm->active, arm->exception))
+    if (!fwp_arm_set_has(&arm->active, arm->exception) || (exc_return | free_bits) != ~2U)
         return FALSE;
-    if (exc_return == RETURN_TO_HANDLER)
-        return is_nested;
-    return (exc_return == RETURN_TO_MAIN_STACK || exc_return == RETURN_TO_PROCESS_STACK) &&
-           (!is_nested || (arm->ccr & FWP_ARM_CCR_NESTED_THREAD));
+    if (!(exc_return & RETURN_TO_THREAD))
+        return is_nested && !(exc_return & RETURN_TO_PROCESS_STACK);
+    return !is_nested || is_v8 || (arm->ccr & FWP_ARM_CCR_NESTED_THREAD);
 }
 
 static void deactivate(FwpArm *arm)
@@ -214,32 +249,44 @@ static gboolean tail_chain(FwpArm *arm, guint32 exc_return)
     return TRUE;
 }
 
-static void pop_frame(FwpArm *arm, const Frame *frame, gboolean from_process_stack)
+static void pop_frame(FwpArm *arm, const Frame *frame, guint32 exc_return)
 {
     guint32 *r = arm->cpu.registers;
-    gboolean is_padded = (arm->ccr & FWP_ARM_CCR_ALIGN_STACK) && (frame->xpsr & FRAME_WAS_PADDED);
+    gboolean is_padded = aligns_frame(arm, exc_return) && (frame->xpsr & FRAME_WAS_PADDED);
 
-    if (from_process_stack)
-        fwp_arm_set_control(arm, arm->control | FWP_ARM_CONTROL_PROCESS_STACK);
+    fwp_arm_set_control(
+        arm, (arm->control & FWP_ARM_CONTROL_UNPRIVILEGED) |
+                 (exc_return & RETURN_TO_PROCESS_STACK ? FWP_ARM_CONTROL_PROCESS_STACK : 0) |
+                 (exc_return & RETURN_WITHOUT_FPU ? 0 : FWP_ARM_CONTROL_USES_FPU));
     memcpy(r, frame->r0_to_r3, sizeof frame->r0_to_r3);
     r[12] = frame->r12;
     r[FWP_ARM_LR] = frame->lr;
-    r[FWP_ARM_SP] = (r[FWP_ARM_SP] + sizeof *frame) | (is_padded ? 4 : 0);
+    r[FWP_ARM_SP] = (r[FWP_ARM_SP] + frame_size(exc_return)) | (is_padded ? 4 : 0);
     fwp_arm_set_execution_state(arm, frame->pc, frame->xpsr);
     arm->exception = frame->xpsr & XPSR_EXCEPTION;
     arm->is_exclusive = FALSE;
     arm->has_event = TRUE;
 }
 
+static guint32 frame_address(FwpArm *arm, guint32 exc_return)
+{
+    return *fwp_arm_stack_pointer(arm, (exc_return & RETURN_TO_PROCESS_STACK) != 0);
+}
+
 static gboolean read_frame(FwpArm *arm, guint32 from, guint32 exc_return, Frame *frame)
 {
-    guint32 address = *fwp_arm_stack_pointer(arm, exc_return == RETURN_TO_PROCESS_STACK);
+    guint32 address = frame_address(arm, exc_return);
+    gboolean is_to_handler = !(exc_return & RETURN_TO_THREAD);
 
-    if (!fwp_memory_read(arm->cpu.memory, address, frame, sizeof *frame))
+    if (!fwp_arm_permits(arm, address, frame_size(exc_return), FWP_ARM_READ,
+                         is_to_handler || !(arm->control & FWP_ARM_CONTROL_UNPRIVILEGED)))
+        return fwp_arm_fault(arm, FWP_ARM_DENIED_UNSTACKING, from, address);
+    if (!fwp_memory_holds(arm->cpu.memory, address, frame_size(exc_return)))
         return fwp_arm_fault(arm, FWP_ARM_BAD_UNSTACKING, from, address);
+    fwp_memory_read(arm->cpu.memory, address, frame, sizeof *frame);
 
     guint resumed = frame->xpsr & XPSR_EXCEPTION;
-    if ((resumed != 0) != (exc_return == RETURN_TO_HANDLER) || resumed >= FWP_ARM_N_EXCEPTIONS)
+    if ((resumed != 0) != is_to_handler || resumed >= FWP_ARM_N_EXCEPTIONS)
         return fwp_arm_fault(arm, FWP_ARM_BAD_RETURN, from, exc_return);
     return TRUE;
 }
@@ -249,7 +296,8 @@ void fwp_arm_return(FwpArm *arm, guint32 from, guint32 exc_return)
     FwpCpu *cpu = &arm->cpu;
     guint number = arm->exception;
     gboolean is_valid = is_valid_return(arm, exc_return);
-    Frame frame;
+    guint cycles = arm->core->timing.exception_return;
+    Frame frame = {0};
 
     deactivate(arm);
     if (is_valid && tail_chain(arm, exc_return))
@@ -262,8 +310,10 @@ void fwp_arm_return(FwpArm *arm, guint32 from, guint32 exc_return)
         return;
     }
 
-    fwp_cpu_spend(cpu, from, arm->core->timing.exception_return);
-    pop_frame(arm, &frame, exc_return == RETURN_TO_PROCESS_STACK);
+    if (!(exc_return & RETURN_WITHOUT_FPU))
+        cycles += fwp_arm_unstack_fpu(arm, frame_address(arm, exc_return) + sizeof frame);
+    fwp_cpu_spend(cpu, from, cycles);
+    pop_frame(arm, &frame, exc_return);
     arm->resume_time = cpu->time;
 
     FwpContext context = {cpu->pc & ~1U, cpu->registers[FWP_ARM_SP]};

@@ -3,7 +3,9 @@
 
 #include <glib/gi18n.h>
 
+#define CFSR_MMFAR_VALID (1U << 7)
 #define CFSR_BFAR_VALID (1U << 15)
+#define CFSR_BAD_INSTRUCTION (1U << 16 | 1U << 19)
 #define HFSR_VECTOR (1U << 1)
 #define HFSR_FORCED (1U << 30)
 #define HFSR_DEBUG (1U << 31)
@@ -39,6 +41,25 @@ static const Kind kinds[] = {
     [FWP_ARM_BAD_VECTOR] = {FWP_ARM_HARD_FAULT, HFSR_VECTOR, N_("unreadable vector"), TRUE},
     [FWP_ARM_BREAKPOINT] = {FWP_ARM_HARD_FAULT, HFSR_DEBUG, N_("breakpoint instruction")},
     [FWP_ARM_MASKED_SVC] = {FWP_ARM_HARD_FAULT, HFSR_FORCED, N_("SVC while it is masked")},
+    [FWP_ARM_FPU_IS_OFF] = {FWP_ARM_USAGE_FAULT, 1U << 19,
+                            N_("floating-point instruction before CPACR allows it")},
+    [FWP_ARM_BAD_LAZY_STACKING] = {FWP_ARM_BUS_FAULT, 1U << 13,
+                                   N_("saving the FPU with the stack outside RAM"), TRUE},
+    [FWP_ARM_STACK_OVERFLOW] = {FWP_ARM_USAGE_FAULT, 1U << 20, N_("stack pointer below its limit"),
+                                TRUE},
+    [FWP_ARM_DENIED_FETCH] = {FWP_ARM_MEM_MANAGE, 1U << 0, N_("code that the MPU forbids")},
+    [FWP_ARM_DENIED_READ] = {FWP_ARM_MEM_MANAGE, 1U << 1 | CFSR_MMFAR_VALID,
+                             N_("read that the MPU forbids"), TRUE},
+    [FWP_ARM_DENIED_WRITE] = {FWP_ARM_MEM_MANAGE, 1U << 1 | CFSR_MMFAR_VALID,
+                              N_("write that the MPU forbids"), TRUE},
+    [FWP_ARM_DENIED_UNSTACKING] = {FWP_ARM_MEM_MANAGE, 1U << 3,
+                                   N_("exception return from a stack that the MPU forbids"), TRUE},
+    [FWP_ARM_DENIED_STACKING] = {FWP_ARM_MEM_MANAGE, 1U << 4,
+                                 N_("exception entry on a stack that the MPU forbids"), TRUE},
+    [FWP_ARM_DENIED_LAZY_STACKING] = {FWP_ARM_MEM_MANAGE, 1U << 5,
+                                      N_("saving the FPU on a stack that the MPU forbids"), TRUE},
+    [FWP_ARM_UNSUPPORTED] = {FWP_ARM_USAGE_FAULT, 1U << 16,
+                             N_("change of security state, which is not simulated")},
 };
 
 static void remember(FwpArm *arm, const Kind *kind, guint taken, guint32 pc, guint32 address)
@@ -55,6 +76,7 @@ static void remember(FwpArm *arm, const Kind *kind, guint taken, guint32 pc, gui
     arm->faulted_pc = arm->cpu.pc;
     arm->fault_exception = taken;
     *fault = (FwpFault){TRUE, arm->cpu.time, pc, names[taken - FWP_ARM_HARD_FAULT]};
+    fault->blames_instruction = (kind->status & CFSR_BAD_INSTRUCTION) != 0;
     if (kind->has_address)
         g_snprintf(fault->cause, sizeof fault->cause, "%s, 0x%08x", _(kind->cause), address);
     else
@@ -69,6 +91,8 @@ gboolean fwp_arm_fault(FwpArm *arm, FwpArmFault fault, guint32 pc, guint32 addre
     *(taken == FWP_ARM_HARD_FAULT ? &arm->hfsr : &arm->cfsr) |= kind->status;
     if (kind->status & CFSR_BFAR_VALID)
         arm->bfar = address;
+    if (kind->status & CFSR_MMFAR_VALID)
+        arm->mmfar = address;
     if (!fwp_arm_set_has(&arm->enabled, taken) || !fwp_arm_can_preempt(arm, taken)) {
         arm->hfsr |= HFSR_FORCED;
         taken = FWP_ARM_HARD_FAULT;
@@ -76,7 +100,8 @@ gboolean fwp_arm_fault(FwpArm *arm, FwpArmFault fault, guint32 pc, guint32 addre
     if (!arm->cpu.fault.is_active)
         remember(arm, kind, taken, pc, address);
 
-    if (fwp_arm_can_preempt(arm, taken) && arm->fault_repeats < MAX_REPEATS)
+    if (fwp_arm_can_preempt(arm, taken) && arm->fault_repeats < MAX_REPEATS &&
+        fault != FWP_ARM_UNSUPPORTED)
         fwp_arm_pend(arm, taken);
     else
         fwp_cpu_stop(&arm->cpu, FWP_STOP_FAULT);

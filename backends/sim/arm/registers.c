@@ -3,12 +3,24 @@
 
 #define THUMB_BIT (1U << 24)
 
+/* One multiplication gathers a bit from each byte into four neighbours, or scatters them again. */
+static guint32 lane_flags(const FwpArm *arm)
+{
+    return ((arm->cpu.registers[FWP_ARM_GE] & 0x01010101) * 0x01020408) >> 24 << 16;
+}
+
+void fwp_arm_set_lane_flags(FwpArm *arm, guint32 xpsr)
+{
+    if (fwp_arm_has(arm, FWP_ARM_DSP))
+        arm->cpu.registers[FWP_ARM_GE] = (((xpsr >> 16 & 0xf) * 0x00204081) & 0x01010101) * 0xff;
+}
+
 static guint32 apsr(const FwpArm *arm)
 {
     const guint32 *r = arm->cpu.registers;
 
     return (r[FWP_FLAG_N] & 1U << 31) | (guint32)(r[FWP_FLAG_Z] == 0) << 30 | r[FWP_FLAG_C] << 29 |
-           (r[FWP_FLAG_V] >> 31) << 28 | r[FWP_ARM_Q] << 27;
+           (r[FWP_FLAG_V] >> 31) << 28 | r[FWP_ARM_Q] << 27 | lane_flags(arm);
 }
 
 guint32 fwp_arm_xpsr(const FwpArm *arm)
@@ -35,26 +47,54 @@ void fwp_arm_set_execution_state(FwpArm *arm, guint32 pc, guint32 xpsr)
     guint it = ((xpsr >> 25) & 3) | ((xpsr >> 8) & 0xfc);
 
     fwp_arm_set_flags(arm, xpsr);
+    fwp_arm_set_lane_flags(arm, xpsr);
     arm->cpu.pc = (pc & ~1U) | !(xpsr & THUMB_BIT);
     arm->cpu.state = fwp_arm_is_mainline(arm) && (it & 0xf) ? it : 0;
 }
 
+static void swap(guint32 *a, guint32 *b)
+{
+    guint32 old_a = *a;
+
+    *a = *b;
+    *b = old_a;
+}
+
 void fwp_arm_set_control(FwpArm *arm, guint control)
 {
-    if ((arm->control ^ control) & FWP_ARM_CONTROL_PROCESS_STACK) {
-        guint32 other = arm->other_stack_pointer;
+    guint32 *r = arm->cpu.registers;
 
-        arm->other_stack_pointer = arm->cpu.registers[FWP_ARM_SP];
-        arm->cpu.registers[FWP_ARM_SP] = other;
+    if ((arm->control ^ control) & FWP_ARM_CONTROL_PROCESS_STACK) {
+        swap(&r[FWP_ARM_SP], &arm->other_stack_pointer);
+        swap(&r[FWP_ARM_STACK_LIMIT], &arm->other_stack_limit);
     }
     arm->control = control;
+    r[FWP_ARM_FPU_IS_UNPREPARED] = 1;
+}
+
+static gboolean is_in_use(const FwpArm *arm, gboolean is_process_stack)
+{
+    return ((arm->control & FWP_ARM_CONTROL_PROCESS_STACK) != 0) == is_process_stack;
 }
 
 guint32 *fwp_arm_stack_pointer(FwpArm *arm, gboolean of_process)
 {
-    gboolean on_process = (arm->control & FWP_ARM_CONTROL_PROCESS_STACK) != 0;
+    return is_in_use(arm, of_process) ? &arm->cpu.registers[FWP_ARM_SP] : &arm->other_stack_pointer;
+}
 
-    return on_process == of_process ? &arm->cpu.registers[FWP_ARM_SP] : &arm->other_stack_pointer;
+static guint32 *stack_limit(FwpArm *arm, guint number)
+{
+    return is_in_use(arm, number == FWP_ARM_SPECIAL_PSPLIM)
+               ? &arm->cpu.registers[FWP_ARM_STACK_LIMIT]
+               : &arm->other_stack_limit;
+}
+
+static void write_stack_limit(FwpArm *arm, guint number, guint32 value)
+{
+    if (value != 0 && fwp_arm_has(arm, FWP_ARM_V8))
+        fwp_arm_start_checking(arm, FWP_ARM_CHECKS_STACK);
+    if (arm->checks & FWP_ARM_CHECKS_STACK)
+        *stack_limit(arm, number) = value & ~7U;
 }
 
 guint32 fwp_arm_read_special(FwpArm *arm, guint number)
@@ -71,6 +111,9 @@ guint32 fwp_arm_read_special(FwpArm *arm, guint number)
     case FWP_ARM_SPECIAL_MSP:
     case FWP_ARM_SPECIAL_PSP:
         return *fwp_arm_stack_pointer(arm, number == FWP_ARM_SPECIAL_PSP);
+    case FWP_ARM_SPECIAL_MSPLIM:
+    case FWP_ARM_SPECIAL_PSPLIM:
+        return *stack_limit(arm, number);
     case FWP_ARM_SPECIAL_PRIMASK:
         return arm->primask;
     case FWP_ARM_SPECIAL_BASEPRI:
@@ -89,6 +132,8 @@ static void write_control(FwpArm *arm, guint32 value)
 
     if (arm->core->features & FWP_ARM_UNPRIVILEGED)
         writable |= FWP_ARM_CONTROL_UNPRIVILEGED;
+    if (fwp_arm_has(arm, FWP_ARM_FLOAT))
+        writable |= FWP_ARM_CONTROL_USES_FPU;
     fwp_arm_set_control(arm, fwp_merge_lanes(arm->control, value, writable));
 }
 
@@ -117,6 +162,8 @@ void fwp_arm_write_special(FwpArm *arm, guint number, guint32 value)
 
     if (number == FWP_ARM_SPECIAL_MSP || number == FWP_ARM_SPECIAL_PSP)
         *fwp_arm_stack_pointer(arm, number == FWP_ARM_SPECIAL_PSP) = value & ~3U;
+    else if (number == FWP_ARM_SPECIAL_MSPLIM || number == FWP_ARM_SPECIAL_PSPLIM)
+        write_stack_limit(arm, number, value);
     else if (number == FWP_ARM_SPECIAL_CONTROL)
         write_control(arm, value);
     else if (number == FWP_ARM_SPECIAL_PRIMASK)
@@ -125,6 +172,14 @@ void fwp_arm_write_special(FwpArm *arm, guint number, guint32 value)
         write_mainline_mask(arm, number, value);
     r[FWP_STACK_LOADED] |= r[FWP_ARM_SP] != stack_pointer;
     fwp_arm_review_pending(arm);
+}
+
+/* The place in the register file of one that a debugger reads as it is, or @otherwise. */
+static guint plain_register(guint number, guint otherwise)
+{
+    if (number - FWP_ARM_FIRST_SINGLE < FWP_ARM_N_SINGLES)
+        return FWP_ARM_S0 + number - FWP_ARM_FIRST_SINGLE;
+    return number < FWP_ARM_PC ? number : otherwise;
 }
 
 guint32 fwp_arm_read_register(FwpCpu *cpu, guint number)
@@ -141,8 +196,10 @@ guint32 fwp_arm_read_register(FwpCpu *cpu, guint number)
         return *fwp_arm_stack_pointer(arm, number == FWP_ARM_PSP);
     case FWP_ARM_MASKS:
         return arm->control << 24 | arm->faultmask << 16 | arm->basepri << 8 | arm->primask;
+    case FWP_ARM_FPSCR:
+        return fwp_arm_fpscr(arm);
     default:
-        return number < FWP_ARM_PC ? cpu->registers[number] : 0;
+        return cpu->registers[plain_register(number, FWP_ZERO)];
     }
 }
 
@@ -173,8 +230,10 @@ void fwp_arm_write_register(FwpCpu *cpu, guint number, guint32 value)
         }
         fwp_arm_review_pending(arm);
         break;
+    case FWP_ARM_FPSCR:
+        fwp_arm_set_fpscr(arm, value);
+        break;
     default:
-        if (number < FWP_ARM_PC)
-            cpu->registers[number] = value;
+        cpu->registers[plain_register(number, FWP_DISCARD)] = value;
     }
 }

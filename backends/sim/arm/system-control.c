@@ -1,5 +1,5 @@
-/* The System Control Space, apart from SysTick and the NVIC. What is not modelled, such as the MPU,
- * reads as zero, which says that it is absent. */
+/* The System Control Space, apart from SysTick, the NVIC, the FPU and the MPU. What is not
+ * modelled, such as the security unit, reads as zero, which says that it is absent. */
 #include "sim/arm/arm.h"
 
 enum {
@@ -33,6 +33,7 @@ enum {
 #define AIRCR_READ_KEY 0xfa05U
 #define AIRCR_RESETS 0x5
 #define CCR_WRITABLE 0x31b
+#define CCR_CACHES 0x70000
 
 typedef struct {
     guint8 bit, exception;
@@ -154,7 +155,7 @@ static void write_mainline_register(FwpArm *arm, guint32 offset, guint32 written
             arm->priority_group = (written >> 8) & 7;
         break;
     case CCR:
-        arm->ccr = merged & CCR_WRITABLE;
+        arm->ccr = merged & (CCR_WRITABLE | (fwp_arm_has(arm, FWP_ARM_CACHES) ? CCR_CACHES : 0));
         arm->cpu.traps_unaligned = (arm->ccr & FWP_ARM_CCR_TRAP_UNALIGNED) != 0;
         break;
     case SHCSR:

@@ -21,15 +21,47 @@ static void extend(FwpThumb *thumb)
                  0, fwp_thumb_bit(thumb, 6) ? 8 : 16, fwp_thumb_bit(thumb, 7));
 }
 
-static void extend_wide(FwpThumb *thumb)
+static guint rotated_source(FwpThumb *thumb)
 {
     guint m = fwp_thumb_register(thumb, 0);
     guint rotation = 8 * fwp_thumb_field(thumb, 5, 4);
 
-    if (rotation != 0)
-        fwp_emit_immediate(thumb->builder, FWP_OP_ROTATE, FWP_TEMP0, m, rotation);
-    emit_extract(thumb->builder, fwp_thumb_register(thumb, 8), rotation != 0 ? FWP_TEMP0 : m, 0,
+    if (rotation == 0)
+        return m;
+    fwp_emit_immediate(thumb->builder, FWP_OP_ROTATE, FWP_TEMP0, m, rotation);
+    return FWP_TEMP0;
+}
+
+static void extend_wide(FwpThumb *thumb)
+{
+    guint d = fwp_thumb_register(thumb, 8), addend = fwp_thumb_addend(thumb, 16);
+
+    emit_extract(thumb->builder, addend == FWP_ZERO ? d : FWP_TEMP0, rotated_source(thumb), 0,
                  fwp_thumb_bit(thumb, 22) ? 8 : 16, fwp_thumb_bit(thumb, 20));
+    if (addend != FWP_ZERO)
+        fwp_emit(thumb->builder, FWP_OP_ADD, d, addend, FWP_TEMP0);
+}
+
+static guint32 pack_halves(guint32 high, guint32 low)
+{
+    return high << 16 | (low & 0xffff);
+}
+
+static guint32 sxtab16(guint32 n, guint32 m, guint32 c)
+{
+    return pack_halves((n >> 16) + fwp_sign_extend(m >> 16, 8), n + fwp_sign_extend(m, 8));
+}
+
+static guint32 uxtab16(guint32 n, guint32 m, guint32 c)
+{
+    return pack_halves((n >> 16) + (guint8)(m >> 16), n + (guint8)m);
+}
+
+static void extend_two_bytes(FwpThumb *thumb)
+{
+    fwp_emit_function(thumb->builder, fwp_thumb_bit(thumb, 20) ? uxtab16 : sxtab16,
+                      fwp_thumb_register(thumb, 8), fwp_thumb_addend(thumb, 16),
+                      rotated_source(thumb));
 }
 
 static void sbfx_ubfx(FwpThumb *thumb)
@@ -115,23 +147,33 @@ static guint32 saturation_flag(guint32 before, guint32 after, guint32 flag)
     return flag | (before != after);
 }
 
+void fwp_thumb_note_saturation(FwpBuilder *builder, guint before, guint after)
+{
+    fwp_emit_function(builder, saturation_flag, FWP_ARM_Q, before, after)->c = FWP_ARM_Q;
+}
+
+static guint32 clamp_halves(guint32 value, guint32 lowest, guint32 highest)
+{
+    return pack_halves(clamp((gint32)value >> 16, lowest, highest),
+                       clamp(fwp_sign_extend(value, 16), lowest, highest));
+}
+
+/* A shift right by nothing stands for the forms that work on two halves. */
 static void ssat_usat(FwpThumb *thumb)
 {
     FwpBuilder *builder = thumb->builder;
     guint d = fwp_thumb_register(thumb, 8), amount = fwp_thumb_shift_amount(thumb);
-    gboolean shifts_right = fwp_thumb_bit(thumb, 21);
+    gboolean shifts_right = fwp_thumb_bit(thumb, 21), has_halves = shifts_right && amount == 0;
     guint32 highest = (1U << fwp_thumb_field(thumb, 4, 0)) - 1;
 
-    if (shifts_right && amount == 0) {
-        fwp_thumb_undefined(thumb);
-        return;
-    }
+    thumb->is_undefined = has_halves && !(thumb->core->features & FWP_ARM_DSP);
     fwp_emit_immediate(builder, shifts_right ? FWP_OP_SHIFT_SIGNED : FWP_OP_SHIFT_LEFT, FWP_TEMP0,
                        fwp_thumb_register(thumb, 16), amount);
     fwp_emit_constant(builder, FWP_TEMP1, fwp_thumb_bit(thumb, 23) ? 0 : ~highest);
     fwp_emit_constant(builder, FWP_TEMP2, highest);
-    fwp_emit_function(builder, clamp, d, FWP_TEMP0, FWP_TEMP1)->c = FWP_TEMP2;
-    fwp_emit_function(builder, saturation_flag, FWP_ARM_Q, FWP_TEMP0, d)->c = FWP_ARM_Q;
+    fwp_emit_function(builder, has_halves ? clamp_halves : clamp, d, FWP_TEMP0, FWP_TEMP1)->c =
+        FWP_TEMP2;
+    fwp_thumb_note_saturation(builder, FWP_TEMP0, d);
 }
 
 const FwpThumbEncoding fwp_thumb_bits[] = {
@@ -139,6 +181,8 @@ const FwpThumbEncoding fwp_thumb_bits[] = {
     {"1011 1010 0o mmm ddd", FWP_ARM_BASELINE, reverse},
     {"1011 1010 11 mmm ddd", FWP_ARM_BASELINE, reverse},
     {"11111 010 0b0u 1111  1111 dddd 10rr mmmm", FWP_ARM_MAINLINE, extend_wide},
+    {"11111 010 0b0u nnnn  1111 dddd 10rr mmmm", FWP_ARM_DSP, extend_wide},
+    {"11111 010 001u nnnn  1111 dddd 10rr mmmm", FWP_ARM_DSP, extend_two_bytes},
     {"11111 010 1001 mmmm  1111 dddd 10oo mmmm", FWP_ARM_MAINLINE, reverse_wide},
     {"11111 010 1011 mmmm  1111 dddd 1000 mmmm", FWP_ARM_MAINLINE, clz},
     {"11110 0 11 u100 nnnn  0 iii dddd ii0 wwwww", FWP_ARM_MAINLINE, sbfx_ubfx},

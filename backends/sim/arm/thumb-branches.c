@@ -117,6 +117,9 @@ static void tbb_tbh(FwpThumb *thumb)
     gboolean has_halfwords = fwp_thumb_bit(thumb, 4);
     guint table = fwp_thumb_source(thumb, fwp_thumb_register(thumb, 16));
 
+    fwp_thumb_check_access(thumb,
+                           &(FwpThumbAddress){table, fwp_thumb_register(thumb, 0), has_halfwords},
+                           1 + has_halfwords, TRUE);
     fwp_emit(builder, has_halfwords ? FWP_OP_LOAD_16_INDEXED : FWP_OP_LOAD_8_INDEXED, FWP_TEMP0,
              table, fwp_thumb_register(thumb, 0))
         ->immediate = has_halfwords;
@@ -137,10 +140,10 @@ const FwpThumbEncoding fwp_thumb_branches[] = {
     {"010001 11 0 mmmm xxx", FWP_ARM_BASELINE, bx},
     {"010001 11 1 mmmm xxx", FWP_ARM_BASELINE, blx},
     {"010001 o0 1 mmmm 111", FWP_ARM_BASELINE, write_pc},
-    {"1011 o0i1 iiiii nnn", FWP_ARM_MAINLINE, cbz_cbnz},
+    {"1011 o0i1 iiiii nnn", FWP_ARM_RICH_BASELINE, cbz_cbnz},
     {"1011 1111 cccc mmmm", FWP_ARM_MAINLINE, it},
     {"11110 s iiiiiiiiii  11j1j iiiiiiiiiii", FWP_ARM_BASELINE, bl},
-    {"11110 s iiiiiiiiii  10j1j iiiiiiiiiii", FWP_ARM_MAINLINE, b_wide},
+    {"11110 s iiiiiiiiii  10j1j iiiiiiiiiii", FWP_ARM_RICH_BASELINE, b_wide},
     {"11110 s cccc iiiiii  10j0j iiiiiiiiiii", FWP_ARM_MAINLINE, b_conditional_wide},
     {"1110 1000 1101 nnnn  1111 0000 000h mmmm", FWP_ARM_MAINLINE, tbb_tbh},
     {0},

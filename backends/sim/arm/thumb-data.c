@@ -425,6 +425,6 @@ const FwpThumbEncoding fwp_thumb_data[] = {
     {"11111 010 0 tt s nnnn  1111 dddd 0000 mmmm", FWP_ARM_MAINLINE, shift_by_register},
     {"11110 i 1 00000 nnnn  0 iii dddd iiiiiiii", FWP_ARM_MAINLINE, addw_subw},
     {"11110 i 1 01010 nnnn  0 iii dddd iiiiiiii", FWP_ARM_MAINLINE, addw_subw},
-    {"11110 i 1 0t100 iiii  0 iii dddd iiiiiiii", FWP_ARM_MAINLINE, movw_movt},
+    {"11110 i 1 0t100 iiii  0 iii dddd iiiiiiii", FWP_ARM_RICH_BASELINE, movw_movt},
     {0},
 };

@@ -4,24 +4,21 @@
 
 typedef struct {
     FwpOpCode plain, indexed;
+    guint size;
 } Access;
 
-static const Access LDRB = {FWP_OP_LOAD_8, FWP_OP_LOAD_8_INDEXED};
-static const Access LDRH = {FWP_OP_LOAD_16, FWP_OP_LOAD_16_INDEXED};
-static const Access LDR = {FWP_OP_LOAD_32, FWP_OP_LOAD_32_INDEXED};
-static const Access LDRSB = {FWP_OP_LOAD_8_SIGNED, FWP_OP_LOAD_8_SIGNED_INDEXED};
-static const Access LDRSH = {FWP_OP_LOAD_16_SIGNED, FWP_OP_LOAD_16_SIGNED_INDEXED};
-static const Access STRB = {FWP_OP_STORE_8, FWP_OP_STORE_8_INDEXED};
-static const Access STRH = {FWP_OP_STORE_16, FWP_OP_STORE_16_INDEXED};
-static const Access STR = {FWP_OP_STORE_32, FWP_OP_STORE_32_INDEXED};
+static const Access LDRB = {FWP_OP_LOAD_8, FWP_OP_LOAD_8_INDEXED, 1};
+static const Access LDRH = {FWP_OP_LOAD_16, FWP_OP_LOAD_16_INDEXED, 2};
+static const Access LDR = {FWP_OP_LOAD_32, FWP_OP_LOAD_32_INDEXED, 4};
+static const Access LDRSB = {FWP_OP_LOAD_8_SIGNED, FWP_OP_LOAD_8_SIGNED_INDEXED, 1};
+static const Access LDRSH = {FWP_OP_LOAD_16_SIGNED, FWP_OP_LOAD_16_SIGNED_INDEXED, 2};
+static const Access STRB = {FWP_OP_STORE_8, FWP_OP_STORE_8_INDEXED, 1};
+static const Access STRH = {FWP_OP_STORE_16, FWP_OP_STORE_16_INDEXED, 2};
+static const Access STR = {FWP_OP_STORE_32, FWP_OP_STORE_32_INDEXED, 4};
 
 #define NO_INDEX FWP_ZERO
 
-typedef struct {
-    guint base, index;
-    guint32 offset; /* or the index's shift */
-    guint32 write_back;
-} Address;
+typedef FwpThumbAddress Address;
 
 static gboolean is_load(const Access *access)
 {
@@ -57,6 +54,7 @@ static void emit_single(FwpThumb *thumb, const Access *access, guint t, Address 
 
     if (is_jump && access != &LDR) /* a preload hint */
         return;
+    fwp_thumb_check_access(thumb, &address, access->size, is_load(access));
     fwp_emit(builder, is_indexed ? access->indexed : access->plain, is_jump ? FWP_TEMP0 : t,
              address.base, address.index)
         ->immediate = address.offset;
@@ -128,6 +126,7 @@ static gboolean find_wide_address(const FwpThumb *thumb, Address *address)
     }
     if (fwp_thumb_bit(thumb, 11)) {
         *address = with_indexing(thumb, fwp_thumb_field(thumb, 7, 0), 10, 9, 8);
+        address->is_unprivileged = fwp_thumb_field(thumb, 10, 8) == 6;
         return fwp_thumb_bit(thumb, 10) || fwp_thumb_bit(thumb, 8);
     }
     *address = (Address){n, fwp_thumb_register(thumb, 0), fwp_thumb_field(thumb, 5, 4)};
@@ -156,6 +155,7 @@ static void emit_words(FwpThumb *thumb, gboolean loads, const guint8 *registers,
     FwpBuilder *builder = thumb->builder;
     gboolean loads_base = FALSE, loads_pc = FALSE;
 
+    fwp_thumb_check_access(thumb, &address, 4 * n, loads);
     for (guint i = 0; i < n; i++) {
         guint t = registers[i];
 
@@ -175,17 +175,22 @@ static void emit_words(FwpThumb *thumb, gboolean loads, const guint8 *registers,
     else if (address.write_back)
         fwp_emit_immediate(builder, FWP_OP_ADD_I, address.base, address.base, address.write_back);
 
-    builder->cost = 1 + n;
+    builder->cost = 1 + (thumb->timing->moves_two_words ? n / 2 : n);
     if (loads_pc)
         load_pc(thumb, FWP_EXIT_JUMP);
+}
+
+void fwp_thumb_transfer_words(FwpThumb *thumb, const guint8 *registers, guint n)
+{
+    emit_words(thumb, fwp_thumb_bit(thumb, 20), registers, n,
+               with_indexing(thumb, 4 * fwp_thumb_field(thumb, 7, 0), 24, 23, 21));
 }
 
 static void ldrd_strd(FwpThumb *thumb)
 {
     const guint8 registers[] = {fwp_thumb_register(thumb, 12), fwp_thumb_register(thumb, 8)};
 
-    emit_words(thumb, fwp_thumb_bit(thumb, 20), registers, 2,
-               with_indexing(thumb, 4 * fwp_thumb_field(thumb, 7, 0), 24, 23, 21));
+    fwp_thumb_transfer_words(thumb, registers, G_N_ELEMENTS(registers));
 }
 
 static void emit_multiple(FwpThumb *thumb, gboolean loads, guint base, guint list,
@@ -265,6 +270,7 @@ static void emit_exclusive(FwpThumb *thumb, guint size, guint32 offset, guint st
 {
     fwp_emit_immediate(thumb->builder, FWP_OP_ADD_I, FWP_TEMP0, fwp_thumb_register(thumb, 16),
                        offset);
+    fwp_thumb_check_access(thumb, &(Address){FWP_TEMP0, NO_INDEX}, size, fwp_thumb_bit(thumb, 20));
     fwp_emit_helper(thumb->builder, fwp_thumb_bit(thumb, 20) ? run_ldrex : run_strex, status,
                     fwp_thumb_register(thumb, 12), 0)
         ->c = size;
@@ -276,9 +282,26 @@ static void exclusive_word(FwpThumb *thumb)
     emit_exclusive(thumb, 4, 4 * fwp_thumb_field(thumb, 7, 0), fwp_thumb_register(thumb, 8));
 }
 
-static void exclusive_narrow(FwpThumb *thumb)
+static void exclusive_sized(FwpThumb *thumb)
 {
-    emit_exclusive(thumb, 1 + fwp_thumb_bit(thumb, 4), 0, fwp_thumb_register(thumb, 0));
+    thumb->is_undefined = fwp_thumb_field(thumb, 5, 4) == 3;
+    emit_exclusive(thumb, 1U << fwp_thumb_field(thumb, 5, 4), 0, fwp_thumb_register(thumb, 0));
+}
+
+/* Accesses are never reordered, so these are plain ones that must be aligned. */
+static void lda_stl(FwpThumb *thumb)
+{
+    static const Access *const accesses[2][4] = {{&STRB, &STRH, &STR}, {&LDRB, &LDRH, &LDR}};
+    const Access *access = accesses[fwp_thumb_bit(thumb, 20)][fwp_thumb_field(thumb, 5, 4)];
+    Address address = {fwp_thumb_register(thumb, 16), NO_INDEX};
+
+    thumb->is_undefined = !access;
+    if (!access)
+        return;
+    fwp_thumb_check_access(thumb, &address, access->size, is_load(access));
+    fwp_emit(thumb->builder, access->plain, fwp_thumb_register(thumb, 12), address.base, NO_INDEX)
+        ->c = FWP_MUST_BE_ALIGNED;
+    thumb->builder->cost = thumb->timing->load_store;
 }
 
 static void clrex(FwpThumb *thumb)
@@ -299,8 +322,10 @@ const FwpThumbEncoding fwp_thumb_loads_and_stores[] = {
     {"11101 00 100 w l nnnn  rrrrrrrrrrrrrrrr", FWP_ARM_MAINLINE, ldm_stm_wide},
     {"11101 00 1u1 w l nnnn  tttt uuuu iiiiiiii", FWP_ARM_MAINLINE, ldrd_strd},
     {"11101 00 0u1 1 l nnnn  tttt uuuu iiiiiiii", FWP_ARM_MAINLINE, ldrd_strd},
-    {"11101 00 001 0 l nnnn  tttt dddd iiiiiiii", FWP_ARM_MAINLINE, exclusive_word},
-    {"11101 00 011 0 l nnnn  tttt 1111 010h dddd", FWP_ARM_MAINLINE, exclusive_narrow},
-    {"1111 0011 1011 1111  1000 1111 0010 1111", FWP_ARM_MAINLINE, clrex},
+    {"11101 00 001 0 l nnnn  tttt dddd iiiiiiii", FWP_ARM_RICH_BASELINE, exclusive_word},
+    {"11101 00 011 0 l nnnn  tttt 1111 010h dddd", FWP_ARM_RICH_BASELINE, exclusive_sized},
+    {"11101 00 011 0 l nnnn  tttt 1111 11zz dddd", FWP_ARM_V8, exclusive_sized},
+    {"11101 00 011 0 l nnnn  tttt 1111 10zz 1111", FWP_ARM_V8, lda_stl},
+    {"1111 0011 1011 1111  1000 1111 0010 1111", FWP_ARM_RICH_BASELINE, clrex},
     {0},
 };

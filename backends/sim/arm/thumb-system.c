@@ -30,6 +30,11 @@ static void coprocessor(FwpThumb *thumb)
     raise_fault(thumb, FWP_ARM_NO_COPROCESSOR);
 }
 
+static void unsupported(FwpThumb *thumb)
+{
+    raise_fault(thumb, FWP_ARM_UNSUPPORTED);
+}
+
 static gboolean run_semihosting(FwpCpu *cpu, const FwpOp *op)
 {
     if (!cpu->host.call)
@@ -117,6 +122,13 @@ static gboolean run_msr(FwpCpu *cpu, const FwpOp *op)
     return TRUE;
 }
 
+/* Leaves the block, whose checks were made for the old context. */
+static gboolean run_msr_control(FwpCpu *cpu, const FwpOp *op)
+{
+    cpu->needs_attention = TRUE;
+    return run_msr(cpu, op);
+}
+
 static void mrs(FwpThumb *thumb)
 {
     fwp_emit_helper(thumb->builder, run_mrs, fwp_thumb_register(thumb, 8), 0,
@@ -124,11 +136,35 @@ static void mrs(FwpThumb *thumb)
     thumb->builder->cost = thumb->timing->special_register;
 }
 
+static gboolean run_msr_lanes(FwpCpu *cpu, const FwpOp *op)
+{
+    fwp_arm_set_lane_flags(fwp_arm(cpu), cpu->registers[op->a]);
+    return TRUE;
+}
+
 static void msr(FwpThumb *thumb)
 {
-    fwp_emit_helper(thumb->builder, run_msr, 0, fwp_thumb_register(thumb, 16),
-                    fwp_thumb_field(thumb, 7, 0));
-    thumb->builder->cost = thumb->timing->special_register;
+    FwpBuilder *builder = thumb->builder;
+    guint n = fwp_thumb_register(thumb, 16), number = fwp_thumb_field(thumb, 7, 0);
+
+    if (fwp_thumb_bit(thumb, 10) && number < FWP_ARM_SPECIAL_LACKS_APSR)
+        fwp_emit_helper(builder, run_msr_lanes, 0, n, 0);
+    if (fwp_thumb_bit(thumb, 11))
+        fwp_emit_helper(builder, number == FWP_ARM_SPECIAL_CONTROL ? run_msr_control : run_msr, 0,
+                        n, number);
+    builder->cost = thumb->timing->special_register;
+}
+
+static gboolean run_tt(FwpCpu *cpu, const FwpOp *op)
+{
+    cpu->registers[op->d] = fwp_arm_test_target(fwp_arm(cpu), cpu->registers[op->a], op->b);
+    return TRUE;
+}
+
+static void tt(FwpThumb *thumb)
+{
+    fwp_emit_helper(thumb->builder, run_tt, fwp_thumb_register(thumb, 8),
+                    fwp_thumb_register(thumb, 16), fwp_thumb_bit(thumb, 6));
 }
 
 static void cps(FwpThumb *thumb)
@@ -150,7 +186,10 @@ const FwpThumbEncoding fwp_thumb_system[] = {
     {"1111 0011 1011 1111  1000 1111 010x oooo", FWP_ARM_BASELINE, dsb_dmb},
     {"1111 0011 1011 1111  1000 1111 0110 oooo", FWP_ARM_BASELINE, isb},
     {"1111 0011 1110 1111  1000 dddd ssssssss", FWP_ARM_BASELINE, mrs},
-    {"1111 0011 1000 nnnn  1000 1x00 ssssssss", FWP_ARM_BASELINE, msr},
+    {"1111 0011 1000 nnnn  1000 fg00 ssssssss", FWP_ARM_BASELINE, msr},
+    {"1110 1000 0100 nnnn  1111 dddd at00 0000", FWP_ARM_V8, tt},
+    {"1110 1001 0111 1111  1110 1001 0111 1111", FWP_ARM_V8, unsupported}, /* SG */
+    {"010001 11 l mmmm 100", FWP_ARM_V8, unsupported},                     /* BXNS, BLXNS */
     {"111x 11xx xxxx xxxx  xxxx xxxx xxxx xxxx", FWP_ARM_MAINLINE, coprocessor},
     {0},
 };

@@ -1,8 +1,8 @@
 #include "sim/arm/thumb.h"
 
 static const FwpThumbEncoding *const groups[] = {
-    fwp_thumb_system, fwp_thumb_branches,   fwp_thumb_data,
-    fwp_thumb_bits,   fwp_thumb_multiplies, fwp_thumb_loads_and_stores,
+    fwp_thumb_float, fwp_thumb_system, fwp_thumb_branches,   fwp_thumb_bits,
+    fwp_thumb_dsp,   fwp_thumb_data,   fwp_thumb_multiplies, fwp_thumb_loads_and_stores,
 };
 
 typedef struct {
@@ -52,10 +52,18 @@ static void run_decoder(FwpThumb *thumb)
 
     while ((marked & matcher->mask) != matcher->match)
         matcher++;
-    if (matcher->encoding && !(matcher->encoding->needs & ~thumb->core->features))
-        matcher->encoding->decode(thumb);
-    else
+
+    const FwpThumbEncoding *encoding = matcher->encoding;
+    thumb->is_undefined = !encoding || (encoding->needs & ~thumb->core->features);
+    if (!thumb->is_undefined) {
+        if (encoding->needs & FWP_ARM_FLOAT)
+            fwp_thumb_check_fpu(thumb);
+        encoding->decode(thumb);
+    }
+    if (thumb->is_undefined) {
+        thumb->builder->n_ops = thumb->builder->known = 0;
         fwp_thumb_undefined(thumb);
+    }
 }
 
 static guint size_by_first(guint32 halfword)
@@ -92,35 +100,12 @@ static guint8 advance_it_state(guint8 state)
     return (state & 7) == 0 ? 0 : (state & 0xe0) | ((state << 1) & 0x1f);
 }
 
-/* The stack pointer has no low bits, and one that does not come from its old value may belong to
- * another task. The ops go in before any exit. */
-static void follow_stack_pointer(FwpBuilder *builder)
+static gboolean decode(FwpBuilder *builder, gboolean is_peek)
 {
-    gboolean is_loaded = FALSE, may_be_unaligned = FALSE;
-
-    for (const FwpOp *op = builder->ops; op < builder->ops + builder->n_ops; op++) {
-        if (fwp_op_sets_d(op) && op->d == FWP_ARM_SP) {
-            gboolean is_step = op->code == FWP_OP_ADD_I || op->code == FWP_OP_SUBTRACT_I;
-
-            is_loaded |= op->a != FWP_ARM_SP || op->code >= FWP_OP_LOAD_8;
-            may_be_unaligned |= is_loaded || !is_step || op->immediate % 4 != 0;
-        }
-    }
-    if (!may_be_unaligned)
-        return;
-
-    FwpOp last = builder->ops[builder->n_ops - 1];
-    builder->n_ops -= fwp_op_is_exit(&last);
-    fwp_emit_immediate(builder, FWP_OP_AND_I, FWP_ARM_SP, FWP_ARM_SP, ~3U);
-    if (is_loaded)
-        fwp_emit_constant(builder, FWP_STACK_LOADED, 1);
-    if (fwp_op_is_exit(&last))
-        builder->ops[builder->n_ops++] = last;
-}
-
-static gboolean decode(FwpBuilder *builder, const FwpArmTiming *timing)
-{
-    FwpThumb thumb = {builder, fwp_arm(builder->cpu)->core, timing, 0, builder->state != 0};
+    static const FwpArmTiming untimed; /* so that it does not peek in its turn */
+    const FwpArmCore *core = fwp_arm(builder->cpu)->core;
+    FwpThumb thumb = {builder, core, is_peek ? &untimed : &core->timing, 0, builder->state != 0,
+                      is_peek};
 
     if (!fetch(&thumb))
         return FALSE;
@@ -128,22 +113,22 @@ static gboolean decode(FwpBuilder *builder, const FwpArmTiming *timing)
         builder->condition = MIN(builder->state >> 4, FWP_ALWAYS);
     builder->state = advance_it_state(builder->state);
     run_decoder(&thumb);
-    follow_stack_pointer(builder);
+    fwp_thumb_check_stack_pointer(&thumb);
+    fwp_thumb_check_fetch(&thumb);
     return TRUE;
 }
 
 gboolean fwp_thumb_decode(FwpBuilder *builder)
 {
-    return decode(builder, &fwp_arm(builder->cpu)->core->timing);
+    return decode(builder, FALSE);
 }
 
 gboolean fwp_thumb_peek(const FwpThumb *thumb, FwpBuilder *next)
 {
-    static const FwpArmTiming untimed; /* so that it does not peek in its turn */
     const FwpBuilder *builder = thumb->builder;
 
     *next = (FwpBuilder){builder->cpu, builder->address + builder->size, builder->state};
-    return decode(next, &untimed);
+    return decode(next, TRUE);
 }
 
 guint fwp_thumb_source(FwpThumb *thumb, guint number)

@@ -15,7 +15,16 @@ typedef struct {
     const FwpArmTiming *timing;
     guint32 bits;
     gboolean is_in_it_block;
+    gboolean is_peek;
+    gboolean is_undefined; /* set it to have the ops so far replaced by a fault */
 } FwpThumb;
+
+typedef struct {
+    guint base, index; /* FWP_ZERO for none */
+    guint32 offset;    /* or the index's shift */
+    guint32 write_back;
+    gboolean is_unprivileged;
+} FwpThumbAddress;
 
 typedef struct {
     const char *pattern;
@@ -25,7 +34,8 @@ typedef struct {
 
 /* Each ends with an empty entry. */
 extern const FwpThumbEncoding fwp_thumb_system[], fwp_thumb_branches[], fwp_thumb_data[],
-    fwp_thumb_bits[], fwp_thumb_multiplies[], fwp_thumb_loads_and_stores[];
+    fwp_thumb_bits[], fwp_thumb_dsp[], fwp_thumb_float[], fwp_thumb_multiplies[],
+    fwp_thumb_loads_and_stores[];
 
 gboolean fwp_thumb_decode(FwpBuilder *builder);
 guint fwp_thumb_size_at(FwpCpu *cpu, guint32 address);
@@ -37,6 +47,17 @@ guint fwp_thumb_source(FwpThumb *thumb, guint number);
 void fwp_thumb_exchange(FwpThumb *thumb, guint source, FwpExitKind kind);
 /* Decodes the instruction after this one into @next. FALSE if there is none. */
 gboolean fwp_thumb_peek(const FwpThumb *thumb, FwpBuilder *next);
+/* Sets Q if the two registers differ. */
+void fwp_thumb_note_saturation(FwpBuilder *builder, guint before, guint after);
+/* For an instruction that has its direction, base and offset where LDRD has them. */
+void fwp_thumb_transfer_words(FwpThumb *thumb, const guint8 *registers, guint n);
+
+/* thumb-checks.c. The first two come before the ops that they guard, and the others after all. */
+void fwp_thumb_check_fpu(FwpThumb *thumb);
+void fwp_thumb_check_access(FwpThumb *thumb, const FwpThumbAddress *address, guint size,
+                            gboolean is_load);
+void fwp_thumb_check_stack_pointer(FwpThumb *thumb);
+void fwp_thumb_check_fetch(FwpThumb *thumb);
 
 static inline guint32 fwp_thumb_field(const FwpThumb *thumb, guint high, guint low)
 {
@@ -57,6 +78,12 @@ static inline guint fwp_thumb_register(const FwpThumb *thumb, guint low)
 static inline guint fwp_thumb_low_register(const FwpThumb *thumb, guint low)
 {
     return fwp_thumb_field(thumb, low + 2, low);
+}
+
+/* A register to add, where the PC's number means none. */
+static inline guint fwp_thumb_addend(const FwpThumb *thumb, guint low)
+{
+    return fwp_thumb_register(thumb, low) == FWP_ARM_PC ? FWP_ZERO : fwp_thumb_register(thumb, low);
 }
 
 /* imm3:imm2, a shift or a bit position. */

@@ -81,8 +81,9 @@ typedef struct {
     gboolean is_active;
     gint64 time;
     guint32 pc;
-    const char *name; /* "BusFault" */
-    char cause[160];  /* translated */
+    const char *name;            /* "BusFault" */
+    char cause[160];             /* translated */
+    gboolean blames_instruction; /* itself, so the user is shown its text */
 } FwpFault;
 
 /* What lies outside the simulated chip. */

@@ -14,6 +14,7 @@
 #define CCR REGISTER(0xe000ed14)
 #define SHPR3 REGISTER(0xe000ed20)
 #define SHCSR REGISTER(0xe000ed24)
+#define CPACR REGISTER(0xe000ed88)
 #define PENDSV (1U << 28)
 
 #define NOINLINE __attribute__((noinline))

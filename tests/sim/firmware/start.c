@@ -37,6 +37,10 @@ void Reset_Handler(void)
 {
     const uint32_t *from = data_image;
 
+#ifdef __ARM_FP
+    CPACR = 0xf << 20;
+    __asm volatile("dsb; isb");
+#endif
     for (volatile uint32_t *to = data_start; to < data_end; to++)
         *to = *from++;
     finish(main());
