@@ -80,6 +80,24 @@ static void test_lazy_stacking(void)
     assert_passes_as_on("mps2-an386");
 }
 
+static void test_float_tasks(gconstpointer flags)
+{
+    guint n_sums = 0;
+
+    build_file("float-tasks.c", flags);
+    assert_succeeds(simulate());
+
+    g_autoptr(Csv) tree = table("calltree");
+    for (guint i = 0; i < tree->rows->len; i++) {
+        if (strstr(csv_cell(tree, i, "path"), "add_up")) {
+            g_assert_cmpstr(csv_cell(tree, i, "path"), ==, "adder;add_up");
+            g_assert_cmpint(csv_integer(tree, i, "calls"), >, 3);
+            n_sums++;
+        }
+    }
+    g_assert_cmpuint(n_sums, ==, 2);
+}
+
 #define MPU_TEST(set_up)                                                                           \
     CHECK SPECIAL SKIP_FAULTS                                                                      \
         "uint32_t area[64] __attribute__((aligned(256))) = {0x4770};"                              \
@@ -183,6 +201,8 @@ int main(int argc, char **argv)
     g_test_add_func("/cores/cycles", test_cycles);
     g_test_add_func("/cores/stacking-cycles", test_stacking_cycles);
     g_test_add_func("/cores/lazy-stacking", test_lazy_stacking);
+    g_test_add_data_func("/cores/tasks/m4", CORTEX_M4 AT_FLASH "-O1", test_float_tasks);
+    g_test_add_data_func("/cores/tasks/m33", CORTEX_M33 AT_FLASH "-O1", test_float_tasks);
     g_test_add_func("/cores/mpu", test_mpu);
     g_test_add_func("/cores/stack-limit", test_stack_limit);
     g_test_add_func("/cores/refused-instructions", test_refused_instructions);

@@ -207,6 +207,8 @@ int main(int argc, char **argv)
         {"kernels-m0", "kernels.c", CORTEX_M0 AT_FLASH "-Os -DROUNDS=20"},
         {"library", "library.c", CORTEX_M3 AT_FLASH "-O2 -DROUNDS=500"},
         {"library-m0", "library.c", CORTEX_M0 AT_FLASH "-O2 -DROUNDS=500"},
+        {"floats", "floats.c", CORTEX_M4 AT_FLASH "-O2 -DROUNDS=100"},
+        {"doubles", "floats.c", CORTEX_M7 AT_FLASH "-O2 -DROUNDS=100 -DREAL=double"},
         {"scheduler", "scheduler.c", CORTEX_M3 AT_FLASH "-O0"},
         {"coroutines", "coroutines.c", CORTEX_M3 AT_FLASH "-O1"},
     };

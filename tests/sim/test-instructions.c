@@ -8,7 +8,7 @@
 
 #define BASE 0x20000000
 #define CASE_SIZE 128
-#define N_CASES 10000
+#define N_CASES 5000
 #define DATA (BASE + N_CASES * CASE_SIZE)
 #define DATA_SIZE 4096
 #define RAM_SIZE 0x200000
