@@ -23,6 +23,7 @@ void fwp_simulation_print(gpointer data, const char *bytes, gsize size)
 
     fwp_run_console(simulation->run, bytes, size);
     for (const char *byte = bytes; byte < bytes + size; byte++) {
+        fwp_suite_hear(simulation->suite, *byte);
         if (*byte != '\n' && *byte != '\r')
             g_string_append_c(simulation->line, *byte);
         if (*byte == '\n' || simulation->line->len >= LONGEST_LINE)

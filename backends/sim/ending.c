@@ -44,21 +44,22 @@ static void record_facts(const FwpSimulation *simulation, FwpStop stop)
         [FWP_STOP_ASLEEP] = "endless_sleep", [FWP_STOP_SPINNING] = "endless_loop",
     };
     FwpSink *sink = simulation->run->sink;
+    const char *ending = fwp_suite_ending(simulation->suite, stop);
+    int exit_code = fwp_semihosting_exit_code(simulation->host);
 
-    fwp_sink_set_fact(sink, "ended_by", endings[stop]);
+    fwp_sink_set_fact(sink, "ended_by", ending ? ending : endings[stop]);
     fwp_sink_set_count(sink, "instructions", fwp_profiler_n_instructions(simulation->profiler));
     fwp_sink_set_count(sink, "cycles", simulation->machine->cpu->time);
     fwp_sink_set_count(sink, "cycles_asleep", fwp_profiler_cycles_asleep(simulation->profiler));
-    if (stop == FWP_STOP_EXIT)
-        fwp_sink_set_count(sink, "exit_code", fwp_semihosting_exit_code(simulation->host));
+    if (exit_code != 0 || fwp_suite_result(simulation->suite, &exit_code) || stop == FWP_STOP_EXIT)
+        fwp_sink_set_count(sink, "exit_code", exit_code);
     list_unknown_peripherals(simulation);
 }
 
-static void warn(const FwpSimulation *simulation, FwpStop stop)
+static void warn_about_files(const FwpSimulation *simulation)
 {
     FwpRun *run = simulation->run;
     const char *refused_file = fwp_semihosting_refused_file(simulation->host);
-    g_autofree char *place = fwp_program_describe(run->program, simulation->machine->cpu->pc);
 
     if (refused_file) {
         g_autofree char *name = fwp_text_printable(refused_file);
@@ -66,6 +67,13 @@ static void warn(const FwpSimulation *simulation, FwpStop stop)
         fwp_run_warn(run, "files",
                      _("the firmware tried to open “%s”; --files DIR lets it use a folder"), name);
     }
+}
+
+static void warn_about_ending(const FwpSimulation *simulation, FwpStop stop)
+{
+    FwpRun *run = simulation->run;
+    g_autofree char *place = fwp_program_describe(run->program, simulation->machine->cpu->pc);
+
     if (stop == FWP_STOP_ASLEEP)
         fwp_run_warn(run, "ending",
                      _("the run ended because the firmware sleeps at %s with nothing to wake it"),
@@ -76,10 +84,6 @@ static void warn(const FwpSimulation *simulation, FwpStop stop)
     else if (stop == FWP_STOP_RESET)
         fwp_run_warn(run, "ending", _("the run ended because the firmware asked for a reset at %s"),
                      place);
-    if (fwp_options_has(run->options, "until") && stop != FWP_STOP_BREAKPOINT &&
-        stop != FWP_STOP_REQUESTED)
-        fwp_run_warn(run, "until", _("%s was never reached"),
-                     fwp_options_text(run->options, "until"));
 }
 
 static gboolean is_due_to_fault(const FwpCpu *cpu, FwpStop stop)
@@ -107,14 +111,19 @@ gboolean fwp_simulation_conclude(FwpSimulation *simulation, FwpStop stop, GError
     const FwpCpu *cpu = simulation->machine->cpu;
     int exit_code = fwp_semihosting_exit_code(simulation->host);
 
-    if (is_due_to_fault(cpu, stop))
+    if (is_due_to_fault(cpu, stop) ||
+        (cpu->fault.is_active && fwp_suite_has_heard(simulation->suite)))
         stop = FWP_STOP_FAULT;
     record_facts(simulation, stop);
     if (stop == FWP_STOP_FAULT)
         return report_fault(simulation->run->program, &cpu->fault, error);
-    warn(simulation, stop);
+    warn_about_files(simulation);
     if (stop == FWP_STOP_EXIT && exit_code != 0)
         return fwp_fail(error, FWP_ERROR_FIRMWARE, _("the firmware exited with status %d"),
                         exit_code);
+    if (!fwp_suite_judge(simulation->suite, stop, error))
+        return FALSE;
+    if (!fwp_suite_has_heard(simulation->suite))
+        warn_about_ending(simulation, stop);
     return TRUE;
 }

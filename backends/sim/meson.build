@@ -48,6 +48,7 @@ backends_sources += files(
   'riscv/system.c',
   'riscv/traps.c',
   'sim.c',
+  'suite.c',
   'system/layout.c',
   'system/memory.c',
   'system/unknown-peripherals.c',

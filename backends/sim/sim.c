@@ -25,13 +25,6 @@ static const FwpOption cpu_option = {
     N_("The core to simulate, if not the one that the ELF was built for"),
     .list_choices = fwp_machine_list_cores,
 };
-static const FwpOption until_option = {
-    "until",
-    FWP_OPTION_TEXT,
-    "PLACE",
-    N_("Run until"),
-    N_("Stop on reaching a function, a file:line or an address"),
-};
 static const FwpOption files_option = {
     "files",
     FWP_OPTION_FOLDER,
@@ -56,24 +49,13 @@ static void simulation_clear(FwpSimulation *simulation)
     g_clear_pointer(&simulation->watches, fwp_watches_free);
     g_clear_pointer(&simulation->profiler, fwp_profiler_free);
     g_clear_pointer(&simulation->kernel, fwp_tasks_free);
+    g_clear_pointer(&simulation->suite, fwp_suite_free);
     g_clear_pointer(&simulation->host, fwp_semihosting_free);
     g_clear_pointer(&simulation->machine, fwp_machine_free);
     g_string_free(simulation->line, TRUE);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FwpSimulation, simulation_clear)
-
-static gboolean stop_at(FwpSimulation *simulation, const char *place, GError **error)
-{
-    g_autoptr(GArray) addresses = fwp_program_find_place(simulation->run->program, place, error);
-
-    if (!addresses)
-        return FALSE;
-    for (guint i = 0; i < addresses->len; i++)
-        fwp_cpu_set_breakpoint(simulation->machine->cpu, g_array_index(addresses, guint64, i),
-                               TRUE);
-    return TRUE;
-}
 
 static gboolean read_memory(gpointer machine, guint64 address, void *bytes, gsize size)
 {
@@ -83,7 +65,6 @@ static gboolean read_memory(gpointer machine, guint64 address, void *bytes, gsiz
 static gboolean set_up(FwpSimulation *simulation, GError **error)
 {
     const FwpRun *run = simulation->run;
-    const char *until = fwp_options_text(run->options, "until");
     FwpSemihostingConfig host = {fwp_options_text(run->options, "files"), &simulation->hertz,
                                  fwp_simulation_print, simulation};
 
@@ -94,13 +75,15 @@ static gboolean set_up(FwpSimulation *simulation, GError **error)
     if (!simulation->machine)
         return FALSE;
     simulation->host = fwp_semihosting_new(simulation->machine, &host, error);
-    if (!simulation->host || (until && !stop_at(simulation, until, error)))
+    if (!simulation->host)
         return FALSE;
 
     FwpCpu *cpu = simulation->machine->cpu;
     if (fwp_options_has(run->options, "interpret"))
         fwp_cpu_only_interpret(cpu);
-    cpu->stops_when_stuck = !fwp_options_has(run->options, "duration");
+    simulation->suite = fwp_suite_new(run, cpu, &simulation->hertz, error);
+    if (!simulation->suite)
+        return FALSE;
     fwp_sink_set_fact(run->sink, "cpu", cpu->core->name);
     fwp_simulation_choose_clock(simulation);
     simulation->kernel =
@@ -127,7 +110,8 @@ static FwpStop simulate(FwpSimulation *simulation)
     gint64 n_rows = 0;
 
     for (;;) {
-        gint64 end = llround(MIN(seconds * simulation->hertz, LONGEST_RUN));
+        gint64 end = MIN(llround(MIN(seconds * simulation->hertz, LONGEST_RUN)),
+                         fwp_suite_deadline(simulation->suite));
         gint64 quantum_end = cpu->time + quantum_after(n_rows);
 
         if (cpu->time >= end)
@@ -145,6 +129,8 @@ static FwpStop simulate(FwpSimulation *simulation)
             n_rows += QUANTUM_WEIGHT + n_written;
         fwp_watches_flush(simulation->watches, FALSE);
         fwp_simulation_follow_clock(simulation);
+        if (stop == FWP_STOP_BREAKPOINT)
+            stop = fwp_suite_reach(simulation->suite);
         if (stop > FWP_STOP_REQUESTED)
             return stop;
         if (cpu->fault.is_active && cpu->time - cpu->fault.time > FAULT_PATIENCE)
@@ -176,7 +162,7 @@ const FwpBackend fwp_sim_backend = {
     .title = N_("Simulator"),
     .summary = N_("Run the firmware on a simulated core, and count every instruction"),
     .options = (const FwpOption *const[]){&fwp_option_duration, &fwp_option_watch,
-                                          FWP_REGION_OPTIONS, &cpu_option, &until_option,
+                                          FWP_REGION_OPTIONS, &cpu_option, FWP_SUITE_OPTIONS,
                                           &files_option, &interpret_option, &fwp_option_rtos,
                                           &fwp_option_orti, &fwp_option_task_variable, NULL},
     .run = run_simulator,

@@ -5,11 +5,13 @@
 #include "sim/host/semihosting.h"
 #include "sim/profile/regions.h"
 #include "sim/profile/watches.h"
+#include "sim/suite.h"
 
 typedef struct {
     FwpRun *run;
     FwpSimMachine *machine;
     FwpSemihosting *host;
+    FwpSuite *suite;
     FwpTasks *kernel;
     FwpProfiler *profiler;
     FwpWatches *watches;

@@ -209,6 +209,8 @@ static guint find_function(Walk *walk, Dwarf_Die *die, GHashTable *functions)
     if (g_hash_table_lookup_extended(functions, key, NULL, &found))
         return GPOINTER_TO_UINT(found);
     guint function = fwp_loader_add_function(walk->loader, *name ? name : FWP_NAMELESS, file, line);
+    fwp_loader_function(walk->loader, function)->is_void =
+        dwarf_hasattr_integrate(die, DW_AT_prototyped) && !dwarf_hasattr_integrate(die, DW_AT_type);
     g_hash_table_insert(functions, g_steal_pointer(&key), GUINT_TO_POINTER(function));
     if (is_loose && fwp_die_has_namespaces(die))
         g_hash_table_add(walk->loader->loosely_named, GUINT_TO_POINTER(function));

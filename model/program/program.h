@@ -32,6 +32,7 @@ typedef struct {
     guint line;       /* or 0 */
     guint64 address;  /* of its main body */
     guint64 size;     /* of all its bodies; 0 when it is only ever inlined */
+    gboolean is_void; /* it is known to return nothing */
 } FwpFunction;
 
 /* One stretch of out-of-line code. Bodies are sorted and never overlap. */

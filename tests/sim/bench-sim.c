@@ -5,6 +5,8 @@
 #include <stdio.h>
 
 #define N_RUNS 3
+#define WITH_PLUGIN                                                                                \
+    "-icount", "shift=5,sleep=off", "-plugin", built_path("tests/sim/libqemu-profile.so")
 
 static const struct {
     const char *name, *file, *flags, *board;
@@ -17,7 +19,23 @@ static const struct {
     {"floats, M4 -O2", "floats.c", CORTEX_M4 AT_ZERO "-O2 -DROUNDS=10000", "mps2-an386"},
     {"doubles, M7 -O2", "floats.c", CORTEX_M7 AT_ZERO "-O2 -DROUNDS=10000 -DREAL=double",
      "mps2-an500"},
+    {"kernels, RV32 -O2", "kernels.c", RV32IMAC "-O2 -DROUNDS=25000", "virt"},
+    {"picolibc, RV32 -O2", "library.c", RV32IMAFC "-O2 -DROUNDS=8000", "virt"},
+    {"floats, RV32 -O2", "floats.c", RV32IMAFC "-O2 -DROUNDS=10000", "virt"},
 };
+
+static gboolean is_riscv(const char *board)
+{
+    return g_str_equal(board, "virt");
+}
+
+static Outcome *run_qemu(const char *board)
+{
+    if (is_riscv(board))
+        return run_program("qemu-system-riscv32", QEMU_VIRT, WITH_PLUGIN);
+    return run_program("qemu-system-arm", "-M", board, "-nic", "none", "-display", "none",
+                       "-semihosting", WITH_PLUGIN, "-kernel", ELF);
+}
 
 /* Prints a row, and returns our speed as a multiple of QEMU's. */
 static double compare(const char *name, const char *board)
@@ -26,10 +44,7 @@ static double compare(const char *name, const char *board)
 
     for (guint run = 0; run < N_RUNS; run++) {
         g_autoptr(Outcome) simulator = simulate();
-        g_autoptr(Outcome) qemu =
-            run_program("qemu-system-arm", "-M", board, "-nic", "none", "-display", "none",
-                        "-semihosting", "-icount", "shift=5,sleep=off", "-plugin",
-                        built_path("tests/sim/libqemu-profile.so"), "-kernel", ELF);
+        g_autoptr(Outcome) qemu = run_qemu(board);
 
         g_assert_cmpint(simulator->status, ==, 0);
         g_assert_cmpint(qemu->status, ==, 0);
@@ -56,7 +71,8 @@ int main(int argc, char **argv)
     setlinebuf(stdout);
     printf("%-18s %8s %14s %14s %8s\n", "by CPU time", "run", "fwprof", "QEMU", "ratio");
     for (guint i = 0; i < n_programs; i++) {
-        build_file(programs[i].file, programs[i].flags);
+        (is_riscv(programs[i].board) ? build_riscv_file : build_file)(programs[i].file,
+                                                                      programs[i].flags);
         product *= compare(programs[i].name, programs[i].board);
     }
     printf("geometric mean %.2f×\n", pow(product, 1.0 / n_programs));

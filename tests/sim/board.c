@@ -1,13 +1,32 @@
 #include "board.h"
 
-void run_compiler(const char *flags, const char *source)
+static void compile(const char *compiler, const char *flags, const char *source)
 {
     g_autofree char *command =
-        g_strdup_printf("arm-none-eabi-gcc -mthumb -g '%s' %s -o '%s'", source, flags, ELF);
+        g_strdup_printf("%s -g '%s' %s -o '%s'", compiler, source, flags, ELF);
     g_auto(GStrv) argv = NULL;
 
     g_assert_true(g_shell_parse_argv(command, NULL, &argv, NULL));
     assert_succeeds(run_argv((const char *const *)argv));
+}
+
+void run_compiler(const char *flags, const char *source)
+{
+    compile("arm-none-eabi-gcc -mthumb", flags, source);
+}
+
+static const char *firmware_file(const char *name)
+{
+    g_autofree char *path = g_build_filename("tests/sim/firmware", name, NULL);
+
+    return source_path(path);
+}
+
+static const char *firmware_text(const char *text)
+{
+    g_autofree char *source = g_strconcat("#include \"board.h\"\n", text, NULL);
+
+    return scratch_file("test.c", source, -1);
 }
 
 static void build_with_start_up(const char *source, const char *flags)
@@ -22,16 +41,33 @@ static void build_with_start_up(const char *source, const char *flags)
 
 void build_file(const char *name, const char *flags)
 {
-    g_autofree char *source = g_build_filename(source_path("tests/sim/firmware"), name, NULL);
-
-    build_with_start_up(source, flags);
+    build_with_start_up(firmware_file(name), flags);
 }
 
 void build_text(const char *text, const char *flags)
 {
-    g_autofree char *source = g_strconcat("#include \"board.h\"\n", text, NULL);
+    build_with_start_up(firmware_text(text), flags);
+}
 
-    build_with_start_up(scratch_file("test.c", source, -1), flags);
+static void build_with_picolibc(const char *source, const char *flags)
+{
+    g_autofree char *all = g_strdup_printf(
+        "%s --specs=picolibc.specs --oslib=semihost --crt0=semihost -I'%s' '%s' -lm "
+        "-Wl,--defsym=__flash=0x80000000,--defsym=__flash_size=2M "
+        "-Wl,--defsym=__ram=0x80200000,--defsym=__ram_size=64K",
+        flags, firmware_file("."), firmware_file("riscv/host.c"));
+
+    compile("riscv64-unknown-elf-gcc", all, source);
+}
+
+void build_riscv_file(const char *name, const char *flags)
+{
+    build_with_picolibc(firmware_file(name), flags);
+}
+
+void build_riscv_text(const char *text, const char *flags)
+{
+    build_with_picolibc(firmware_text(text), flags);
 }
 
 gint64 lookup(const Csv *csv, const char *name, const char *column)

@@ -9,7 +9,10 @@ foreach name, needs : {
   'engines': [backends_dep],
   'instructions': [backends_dep, dependency('unicorn')],
   'profile': [],
+  'riscv': [],
+  'riscv-instructions': [backends_dep, dependency('unicorn')],
   'runs': [],
+  'suites': [],
 }
   test('sim-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: [board_dep, needs]),

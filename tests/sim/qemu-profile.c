@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct qemu_plugin_tb;
 struct qemu_plugin_insn;
@@ -39,6 +40,7 @@ typedef struct Frame {
 static Block no_block, *previous = &no_block;
 static Frame root, *frame = &root;
 static uint64_t n_instructions;
+static int is_riscv;
 
 static void enter(uint32_t function, uint32_t return_address)
 {
@@ -72,17 +74,26 @@ static void on_block(unsigned cpu, void *data)
     previous = block;
 }
 
+static int is_call(const uint16_t *code, size_t size)
+{
+    if (is_riscv && size == 2)
+        return (code[0] & 0xe003) == 0x2001 || (code[0] & 0xf07f) == 0x9002;
+    if (is_riscv)
+        return (code[0] & 0x77) == 0x67 && (code[0] & 0xf80) != 0;
+    return size == 2 ? (code[0] & 0xff80) == 0x4780
+                     : (code[0] & 0xf800) == 0xf000 && (code[1] & 0xd000) == 0xd000;
+}
+
 static void on_translation(uint64_t id, struct qemu_plugin_tb *tb)
 {
     size_t n = qemu_plugin_tb_n_insns(tb);
     const struct qemu_plugin_insn *last = qemu_plugin_tb_get_insn(tb, n - 1);
     const uint16_t *code = qemu_plugin_insn_data(last);
     size_t size = qemu_plugin_insn_size(last);
-    int is_call = size == 2 ? (code[0] & 0xff80) == 0x4780
-                            : (code[0] & 0xf800) == 0xf000 && (code[1] & 0xd000) == 0xd000;
     Block *block = malloc(sizeof *block);
 
-    *block = (Block){qemu_plugin_tb_vaddr(tb), qemu_plugin_insn_vaddr(last) + size, n, is_call};
+    *block = (Block){qemu_plugin_tb_vaddr(tb), qemu_plugin_insn_vaddr(last) + size, n,
+                     is_call(code, size)};
     qemu_plugin_register_vcpu_tb_exec_cb(tb, on_block, 0, block);
 }
 
@@ -93,6 +104,9 @@ static void on_exit_of_qemu(uint64_t id, void *data)
 
 int qemu_plugin_install(uint64_t id, const void *info, int argc, char **argv)
 {
+    const char *const *target_name = info; /* its first member */
+
+    is_riscv = strcmp(*target_name, "riscv32") == 0;
     qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
     qemu_plugin_register_atexit_cb(id, on_exit_of_qemu, NULL);
     return 0;

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#define LOG_EACH_INSTRUCTION "-singlestep", "-d", "exec,nochain", "-D", scratch_path("qemu.log")
+
 typedef struct {
     const char *flags, *board;
 } Build;
@@ -27,15 +29,22 @@ static GHashTable *read_log(const char *path)
     return counts;
 }
 
-static void test_counts(gconstpointer data)
+static Outcome *build_and_log(const Build *build)
 {
-    const Build *build = data;
-
+    if (g_str_equal(build->board, "virt")) {
+        build_riscv_file("library.c", build->flags);
+        /* The board's own boot ROM is left out. */
+        return run_program("qemu-system-riscv32", QEMU_VIRT, LOG_EACH_INSTRUCTION, "-dfilter",
+                           "0x80000000+0x400000");
+    }
     build_file("library.c", build->flags);
+    return run_program("qemu-system-arm", "-M", build->board, "-nic", "none", "-display", "none",
+                       "-semihosting", LOG_EACH_INSTRUCTION, "-kernel", ELF);
+}
 
-    g_autoptr(Outcome) qemu = run_program(
-        "qemu-system-arm", "-M", build->board, "-nic", "none", "-display", "none", "-semihosting",
-        "-singlestep", "-d", "exec,nochain", "-D", scratch_path("qemu.log"), "-kernel", ELF);
+static void test_counts(gconstpointer build)
+{
+    g_autoptr(Outcome) qemu = build_and_log(build);
     g_autoptr(Outcome) ours = simulate();
     g_autofree char *printed = g_strconcat(ours->out, ours->err, NULL);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(qemu->err), "\n", -1);
@@ -73,12 +82,21 @@ static void test_counts(gconstpointer data)
 int main(int argc, char **argv)
 {
     static const Build builds[] = {
-        {CORTEX_M0 AT_ZERO "-O0", "microbit"},      {CORTEX_M0 AT_ZERO "-O2", "microbit"},
-        {CORTEX_M0 AT_ZERO "-Os", "microbit"},      {CORTEX_M0 AT_ZERO "-O2 -flto", "microbit"},
-        {CORTEX_M3 AT_ZERO "-O0", "mps2-an385"},    {CORTEX_M3 AT_ZERO "-O2", "mps2-an385"},
-        {CORTEX_M3 AT_ZERO "-Os", "mps2-an385"},    {CORTEX_M3 AT_ZERO "-O2 -flto", "mps2-an385"},
-        {CORTEX_M4 AT_ZERO "-O2", "mps2-an386"},    {CORTEX_M7 AT_ZERO "-O3", "mps2-an500"},
-        {CORTEX_M23 AT_SECURE "-Os", "mps2-an505"}, {CORTEX_M33 AT_SECURE "-O2", "mps2-an505"},
+        {CORTEX_M0 AT_ZERO "-O0", "microbit"},
+        {CORTEX_M0 AT_ZERO "-O2", "microbit"},
+        {CORTEX_M0 AT_ZERO "-Os", "microbit"},
+        {CORTEX_M0 AT_ZERO "-O2 -flto", "microbit"},
+        {CORTEX_M3 AT_ZERO "-O0", "mps2-an385"},
+        {CORTEX_M3 AT_ZERO "-O2", "mps2-an385"},
+        {CORTEX_M3 AT_ZERO "-Os", "mps2-an385"},
+        {CORTEX_M3 AT_ZERO "-O2 -flto", "mps2-an385"},
+        {CORTEX_M4 AT_ZERO "-O2", "mps2-an386"},
+        {CORTEX_M7 AT_ZERO "-O3", "mps2-an500"},
+        {CORTEX_M23 AT_SECURE "-Os", "mps2-an505"},
+        {CORTEX_M33 AT_SECURE "-O2", "mps2-an505"},
+        {"-march=rv32i -mabi=ilp32 -O0", "virt"},
+        {RV32IMAC "-Os -msave-restore", "virt"},
+        {RV32IMAFC "-O2", "virt"},
     };
 
     test_init(&argc, &argv);

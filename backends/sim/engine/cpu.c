@@ -177,10 +177,13 @@ void fwp_cpu_spend(FwpCpu *cpu, guint32 address, guint cycles)
 
 void fwp_cpu_set_breakpoint(FwpCpu *cpu, guint32 address, gboolean is_set)
 {
-    if (is_set)
-        g_hash_table_add(cpu->breakpoints, GUINT_TO_POINTER(address));
+    gpointer key = GUINT_TO_POINTER(address);
+    int n_users = GPOINTER_TO_INT(g_hash_table_lookup(cpu->breakpoints, key)) + (is_set ? 1 : -1);
+
+    if (n_users > 0)
+        g_hash_table_insert(cpu->breakpoints, key, GINT_TO_POINTER(n_users));
     else
-        g_hash_table_remove(cpu->breakpoints, GUINT_TO_POINTER(address));
+        g_hash_table_remove(cpu->breakpoints, key);
     cpu->memory->code_is_stale = TRUE;
 }
 

@@ -51,6 +51,7 @@ struct FwpArchitecture {
     const FwpCoreModel *const *cores; /* ends with NULL */
     /* Those that compiled code uses most, the stack pointer first; hosts keep them at hand. */
     guint8 busiest_registers[FWP_N_BUSIEST];
+    guint return_address, first_argument; /* the registers; the second also holds a result */
 
     /* The core that a program was built for. */
     const FwpCoreModel *(*choose_core)(const FwpMachine *built_for, GError **error);
@@ -149,7 +150,7 @@ void fwp_cpu_schedule(FwpCpu *cpu, FwpDevice *device, gint64 time);
 /* Lets @cycles pass on behalf of the instruction at @address. */
 void fwp_cpu_spend(FwpCpu *cpu, guint32 address, guint cycles);
 
-/* Only between runs. */
+/* Only between runs. One that is set twice must be cleared twice. */
 void fwp_cpu_set_breakpoint(FwpCpu *cpu, guint32 address, gboolean is_set);
 gboolean fwp_cpu_has_breakpoint(const FwpCpu *cpu, guint32 address);
 
