@@ -55,6 +55,7 @@ typedef struct {
     FwpAddressLayout layout;
     guint n_fields; /* that a row needs */
     guint64 address_mask;
+    double hertz;
     GHashTable *threads; /* from a name's key to a root frame */
 
     gint64 now, last_written, shift; /* now = last_written + shift */
@@ -84,12 +85,18 @@ static gint64 find_wrap(gint64 before, FwpFieldTime after, int unit)
     return 0;
 }
 
+/* A list that starts in its first second keeps its times; any other starts at its first sample. */
+static void set_origin(Reader *reader, FwpFieldTime time)
+{
+    reader->shift = time.value >= 0 && (double)time.value < reader->hertz ? 0 : -time.value;
+    if (reader->shift <= 0 && reader->layout.columns[FWP_LIST_TIME] != FWP_NO_COLUMN)
+        fwp_sink_set_count(reader->sink, FWP_FACT_ORIGIN, -reader->shift);
+}
+
 static void take_time(Reader *reader, FwpFieldTime time, gint64 line)
 {
-    /* Dates, and times before a trigger, count from the first sample. */
-    if (!reader->n_rows &&
-        (time.is_clock || time.value < 0 || time.value > NANOSECONDS_PER_DAY * 3650))
-        reader->shift = -time.value;
+    if (!reader->n_rows)
+        set_origin(reader, time);
     if (reader->n_rows && G_UNLIKELY(time.value < reader->last_written)) {
         gint64 wrap = find_wrap(reader->last_written, time, reader->layout.time_unit);
 
@@ -213,11 +220,11 @@ static gboolean read_list(FwpTraceFile *file, FwpRun *run, GError **error)
         return FALSE;
     for (FwpListRole role = 0; role < FWP_LIST_THREAD; role++)
         reader.n_fields = MAX(reader.n_fields, (guint)(reader.layout.columns[role] + 1));
+    reader.hertz = reader.layout.time_unit == FWP_NO_UNIT
+                       ? fwp_options_quantity(run->options, "clock", 0)
+                       : 1e9;
     if (reader.layout.columns[FWP_LIST_TIME] != FWP_NO_COLUMN)
-        fwp_sink_set_clock(run->sink, FWP_TIMING_TICKS,
-                           reader.layout.time_unit == FWP_NO_UNIT
-                               ? fwp_options_quantity(run->options, "clock", 0)
-                               : 1e9);
+        fwp_sink_set_clock(run->sink, FWP_TIMING_TICKS, reader.hertz);
     if (!fwp_text_file_read(file, read_line, &reader, &reader.now, error) ||
         !check_result(&reader, file, run, error))
         return FALSE;

@@ -91,19 +91,19 @@ static gboolean check_unit(const FwpTraceFile *file, const FwpOptions *options,
     if (unit->protocol == FWP_PROTOCOL_STM)
         return TRUE;
     if (machine && machine != EM_ARM && machine != EM_AARCH64)
-        return fwp_fail(error, FWP_ERROR_FAILED,
+        return fwp_fail(error, FWP_ERROR_INCOMPLETE,
                         _("%s is an Arm processor's trace; give --elf the Arm firmware that ran"),
                         file->path);
     if (unit->profile == 'M')
         return TRUE;
     if (unit->protocol == FWP_PROTOCOL_ETMV4)
         return given & 1U << FWP_TRCCONFIGR ||
-               fwp_fail(error, FWP_ERROR_FAILED,
+               fwp_fail(error, FWP_ERROR_INCOMPLETE,
                         _("%s needs its trace configuration; give --etm-register for TRCCONFIGR, "
                           "TRCIDR0, TRCIDR1 and TRCIDR2"),
                         file->path);
     return (given & 1U << FWP_ETMCR && chosen_protocol(options)) ||
-           fwp_fail(error, FWP_ERROR_FAILED,
+           fwp_fail(error, FWP_ERROR_INCOMPLETE,
                     _("%s needs its trace configuration; give --etm-protocol, and --etm-register "
                       "for ETMCR, ETMIDR and ETMCCER"),
                     file->path);

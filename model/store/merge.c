@@ -73,7 +73,7 @@ static gboolean choose_clock(Merge *merge, const FwpMergeInput *inputs, guint n_
                             _("%s has no times, so it has no place on a timeline; open it alone"),
                             inputs[i].name);
         if (fwp_snapshot_hertz(inputs[i].snapshot) <= 0)
-            return fwp_fail(error, FWP_ERROR_FAILED,
+            return fwp_fail(error, FWP_ERROR_INCOMPLETE,
                             _("the clock of %s is unknown; give it with --input-clock %u=HZ"),
                             inputs[i].name, i + 1);
     }

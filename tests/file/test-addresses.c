@@ -54,7 +54,7 @@ static void test_times(void)
     g_autoptr(Csv) wrapped = csv_from_outcome(report_list(
         "cycles,pc\n4294967290,0x8000104\n4,0x8000104\n", "--clock", "1", "--table", "trace"));
 
-    g_assert_cmpfloat(csv_real(wrapped, 1, "time"), ==, 4294967300.0);
+    g_assert_cmpfloat(csv_real(wrapped, 1, "time"), ==, 10);
 }
 
 static void test_doubts(void)
