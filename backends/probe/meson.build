@@ -6,3 +6,4 @@ backends_sources += files(
   'halter.c', 'lock-check.c', 'poller.c', 'samples.c', 'session.c', 'readings.c',
   'swo-capture.c', 'swo-setup.c',
 )
+backends_sources += files('readout.c', 'rtt.c', 'trace-buffer.c')

@@ -5,6 +5,7 @@
 #include "probe/dap-usb.h"
 #include "probe/openocd-link.h"
 #include "probe/openocd-start.h"
+#include "probe/readout.h"
 #include "probe/session.h"
 #include "probe/swo-setup.h"
 
@@ -164,7 +165,7 @@ static const FwpOption event_option = {
     &fwp_option_duration, &fwp_option_watch, &swo_option, &reset_option, &allow_halt_option,       \
         &stacks_option, &core_option, &pc_register_option, &access_port_option, &poll_rate_option, \
         &swo_baud_option, &event_option, &fwp_option_rtos, &fwp_option_orti,                       \
-        &fwp_option_task_variable, NULL
+        &fwp_option_task_variable, FWP_READOUT_OPTIONS, NULL
 
 FwpLink *fwp_probe_open_link(const FwpBackend *backend, const FwpOptions *options,
                              const FwpProgram *program, GCancellable *cancellable, GError **error)
@@ -207,12 +208,14 @@ static gboolean check_options(const FwpRun *run, GError **error)
 
 static gboolean record(const FwpBackend *backend, FwpRun *run, GError **error)
 {
-    if (!check_options(run, error))
+    if (!check_options(run, error) || !fwp_readout_check(run, error))
         return FALSE;
 
     FwpLink *link =
         fwp_probe_open_link(backend, run->options, run->program, run->cancellable, error);
 
+    if (link && fwp_readout_is_wanted(run->options))
+        return fwp_readout_record(run, link, error);
     return link && fwp_session_record(run, link, error);
 }
 

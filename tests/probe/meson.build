@@ -12,3 +12,14 @@ foreach name : ['probe', 'long-run']
   benchmark(name, executable('bench-' + name, 'bench-@0@.c'.format(name), dependencies: rig_dep),
             depends: [fwprof, demo_firmware, link_model], kwargs: benchmark_defaults)
 endforeach
+
+self_recording = custom_target('self-recording',
+  input: ['self-recording.c', 'self-recording.ld'],
+  output: 'self-recording.elf',
+  command: [arm_gcc, '-mcpu=cortex-m3', '-g', '-nostdlib', '@INPUT0@', '-T', '@INPUT1@', '-o', '@OUTPUT@'],
+)
+test('probe-readout',
+  executable('test-readout', 'test-readout.c', dependencies: [rig_dep, stream_dep, fixture_dep]),
+  depends: [fwprof, self_recording],
+  kwargs: test_defaults,
+)

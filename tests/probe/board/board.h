@@ -22,6 +22,8 @@ typedef struct {
     gboolean shows_pc_in_sleep, reads_zero_in_sleep;
     gboolean is_locked, is_in_use;
     guint clock; /* BOARD_CLOCK by default */
+    /* A test's own device, which gives TRUE for the debugger's accesses that it takes. */
+    gboolean (*device)(guint32 address, gboolean is_read, guint32 *value);
 } BoardConfig;
 
 typedef enum {

@@ -78,6 +78,8 @@ static gboolean access_memory(Chip *chip, Core *core, guint32 address, guint siz
 
     if (chip->config.is_locked || chip->condition == BOARD_FAULTS)
         return FALSE;
+    if (chip->config.device && chip->config.device(address, is_read, value))
+        return TRUE;
     if (!core) {
         *value = core_sample(chip->cores[0]);
         return is_read && address == BOARD_PC_REGISTER;
