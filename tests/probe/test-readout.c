@@ -132,7 +132,7 @@ static void test_openocd_profile(void)
     const char *gmon = scratch_path("gmon.out");
     g_autofree char *script = g_strdup_printf("gdb_port disabled; tcl_port disabled; telnet_port "
                                               "disabled; init; mww 0xE000EDFC 0x1000000; "
-                                              "profile 1 %s 0x08000000 0x08000400; shutdown",
+                                              "profile 1 %s; shutdown",
                                               gmon);
 
     assert_succeeds(run_program("openocd", "-f", "interface/cmsis-dap.cfg", "-f",
