@@ -2,6 +2,8 @@
  * that are shifted out leave a 1 in the lowest place, which is all that rounding needs of them. */
 #include "sim/float/float.h"
 
+#include <math.h>
+
 typedef unsigned __int128 Wide;
 
 #define TOP_BIT 125 /* leaves room for a carry */
@@ -202,8 +204,6 @@ static Number quotient(FwpFloatState *state, Number x, Number y)
 
 static Number root(FwpFloatState *state, Number x)
 {
-    guint64 digits = 0;
-
     if (x.is_negative && (x.kind == FINITE || x.kind == INFINITE))
         return invalid(state);
     if (x.kind != FINITE)
@@ -211,8 +211,12 @@ static Number root(FwpFloatState *state, Number x)
     x = normalised(x, TOP_BIT - 1);
     if (x.exponent % 2 != 0)
         x = normalised(x, TOP_BIT);
-    for (guint64 bit = G_GUINT64_CONSTANT(1) << TOP_BIT / 2; bit; bit >>= 1)
-        digits |= (Wide)(digits | bit) * (digits | bit) <= x.digits ? bit : 0;
+
+    /* One step of Newton's method from the host's root is right, or just above. */
+    guint64 estimate = (guint64)sqrt((double)x.digits);
+    guint64 digits = (estimate + x.digits / estimate) / 2;
+    while ((Wide)digits * digits > x.digits)
+        digits--;
     return (Number){FINITE, FALSE, x.exponent / 2, digits | ((Wide)digits * digits != x.digits)};
 }
 
