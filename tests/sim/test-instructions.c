@@ -136,29 +136,29 @@ typedef struct {
 typedef struct {
     const char *core;
     int unicorn_model;
-    Group conditional[3], plain[3];
     guint32 flags;
+    Group conditional[3], plain[3];
 } Set;
 
 static const Set sets[] = {
-    {"cortex-m0", UC_CPU_ARM_CORTEX_M3, {{0}}, {GROUP(baseline)}, FLAGS << 1},
-    {"cortex-m3", UC_CPU_ARM_CORTEX_M3, {GROUP(mainline)}, {GROUP(baseline)}, FLAGS},
+    {"cortex-m0", UC_CPU_ARM_CORTEX_M3, FLAGS << 1, {{0}}, {GROUP(baseline)}},
+    {"cortex-m3", UC_CPU_ARM_CORTEX_M3, FLAGS, {GROUP(mainline)}, {GROUP(baseline)}},
     {"cortex-m4",
      UC_CPU_ARM_CORTEX_M4,
+     FLAGS | LANE_FLAGS,
      {GROUP(dsp), GROUP(singles)},
-     {GROUP(dsp), GROUP(singles)},
-     FLAGS | LANE_FLAGS},
+     {GROUP(dsp), GROUP(singles)}},
     {"cortex-m7",
      UC_CPU_ARM_CORTEX_M7,
+     FLAGS | LANE_FLAGS,
      {GROUP(doubles), GROUP(doubles), GROUP(singles)},
-     {GROUP(v5_doubles), GROUP(v5_singles)},
-     FLAGS | LANE_FLAGS},
-    {"cortex-m23", UC_CPU_ARM_CORTEX_M33, {{0}}, {GROUP(v8)}, FLAGS << 1},
+     {GROUP(v5_doubles), GROUP(v5_singles)}},
+    {"cortex-m23", UC_CPU_ARM_CORTEX_M33, FLAGS << 1, {{0}}, {GROUP(v8)}},
     {"cortex-m33",
      UC_CPU_ARM_CORTEX_M33,
+     FLAGS | LANE_FLAGS,
      {GROUP(mainline), GROUP(dsp), GROUP(singles)},
-     {GROUP(baseline), GROUP(v8), GROUP(v5_singles)},
-     FLAGS | LANE_FLAGS},
+     {GROUP(baseline), GROUP(v8), GROUP(v5_singles)}},
 };
 
 static gboolean has_fpu(const Set *set)
