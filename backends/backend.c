@@ -10,7 +10,7 @@ static const FwpOption elf_option = {
     FWP_OPTION_FILE,
     "FILE[@OFFSET]",
     N_("Firmware"),
-    N_("The ELF file, with an offset if it runs elsewhere than it was linked"),
+    N_("The ELF or Intel HEX file, with an offset if it runs elsewhere than it was linked"),
     FWP_OPTION_REPEATABLE,
 };
 static const FwpOption symbols_option = {

@@ -1,5 +1,6 @@
 subdir('demo')
 subdir('openocd')
+subdir('targets')
 subdir('udev')
 
 if get_option('gui')

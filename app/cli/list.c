@@ -5,6 +5,7 @@
 #include "export/printer.h"
 #include "file/format.h"
 #include "probe/dap-usb.h"
+#include "sim/target/target.h"
 #include "tables/builder.h"
 
 #include <glib/gi18n.h>
@@ -64,6 +65,18 @@ static void list_tables(FwpTable *table)
         add_item(table, (*type)->id, NULL, _((*type)->summary));
 }
 
+static void list_targets(FwpTable *table)
+{
+    g_auto(GStrv) names = fwp_target_list();
+
+    for (char **name = names; *name; name++) {
+        g_autoptr(FwpTarget) target = fwp_target_read(*name, NULL, NULL);
+
+        if (target)
+            add_item(table, *name, NULL, target->summary);
+    }
+}
+
 static const struct {
     const char *name;
     void (*fill)(FwpTable *table);
@@ -72,6 +85,7 @@ static const struct {
     {"probes", list_probes},
     {"formats", list_formats},
     {"tables", list_tables},
+    {"targets", list_targets},
 };
 
 static gboolean print_list(void (*fill)(FwpTable *table), const char *format, GError **error)
@@ -109,7 +123,7 @@ static gboolean run(const FwpCommand *command, GStrv arguments, GError **error)
 
 const FwpCommand fwp_list_command = {
     "list",
-    "backends|probes|formats|tables",
+    "backends|probes|targets|formats|tables",
     N_("Show what there is to choose from"),
     "  fwprof list tables\n"
     "  fwprof list formats --format csv\n",

@@ -28,13 +28,21 @@ static void believe(FwpSimulation *simulation, const guint8 *variable)
 void fwp_simulation_choose_clock(FwpSimulation *simulation)
 {
     const FwpRun *run = simulation->run;
-    gboolean is_given = fwp_options_has(run->options, "clock");
+    const FwpTarget *target = simulation->target;
+    gboolean is_fixed = TRUE;
     guint64 address, size;
     gsize available;
 
-    set_clock(simulation, fwp_options_quantity(run->options, "clock", DEFAULT_HERTZ),
-              is_given ? "--clock" : "default");
-    if (is_given || !fwp_program_find_symbol(run->program, CMSIS_CLOCK, &address, &size) ||
+    if (fwp_options_has(run->options, "clock")) {
+        set_clock(simulation, fwp_options_quantity(run->options, "clock", 0), "--clock");
+    } else if (target && target->hertz > 0) {
+        set_clock(simulation, target->hertz, "target");
+        is_fixed = !target->is_clock_adjustable;
+    } else {
+        set_clock(simulation, DEFAULT_HERTZ, "default");
+        is_fixed = FALSE;
+    }
+    if (is_fixed || !fwp_program_find_symbol(run->program, CMSIS_CLOCK, &address, &size) ||
         address > G_MAXUINT32 || !fwp_memory_holds(simulation->machine->memory, address, 4))
         return;
     simulation->clock_variable = simulation->machine->memory->bytes + address;

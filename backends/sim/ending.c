@@ -7,41 +7,22 @@
 
 #include <glib/gi18n.h>
 
-#define MAX_LISTED_REGISTERS 64
 /* A run may be cut off while a handler is recovering from a fault; this long, it is not. */
 #define LONGEST_RECOVERY 10000
-
-static int compare_addresses(gconstpointer a, gconstpointer b)
-{
-    return (GPOINTER_TO_UINT(a) > GPOINTER_TO_UINT(b)) -
-           (GPOINTER_TO_UINT(a) < GPOINTER_TO_UINT(b));
-}
-
-static void list_unknown_peripherals(const FwpSimulation *simulation)
-{
-    GHashTable *touched = simulation->machine->unknown_touched;
-    g_autoptr(GList) addresses = g_list_sort(g_hash_table_get_keys(touched), compare_addresses);
-    g_autoptr(GString) text = g_string_new(NULL);
-    const GList *link = addresses;
-
-    if (!addresses)
-        return;
-    for (guint n = 0; link && n < MAX_LISTED_REGISTERS; link = link->next, n++)
-        g_string_append_printf(text, "%s0x%08x", n ? " " : "", GPOINTER_TO_UINT(link->data));
-    if (link)
-        g_string_append(text, " …");
-    fwp_sink_set_fact(simulation->run->sink, "unknown_peripherals", text->str);
-    fwp_sink_set_count(simulation->run->sink, "unknown_peripheral_registers",
-                       g_hash_table_size(touched));
-}
 
 static void record_facts(const FwpSimulation *simulation, FwpStop stop)
 {
     static const char *const endings[] = {
-        [FWP_STOP_TIME] = "duration",        [FWP_STOP_REQUESTED] = "stopped",
-        [FWP_STOP_BREAKPOINT] = "until",     [FWP_STOP_EXIT] = "exit",
-        [FWP_STOP_RESET] = "reset",          [FWP_STOP_FAULT] = "fault",
-        [FWP_STOP_ASLEEP] = "endless_sleep", [FWP_STOP_SPINNING] = "endless_loop",
+        [FWP_STOP_TIME] = "duration",
+        [FWP_STOP_REQUESTED] = "stopped",
+        [FWP_STOP_BREAKPOINT] = "until",
+        [FWP_STOP_EXIT] = "exit",
+        [FWP_STOP_RESET] = "reset",
+        [FWP_STOP_FAULT] = "fault",
+        [FWP_STOP_ASLEEP] = "endless_sleep",
+        [FWP_STOP_SPINNING] = "endless_loop",
+        [FWP_STOP_WAITING] = "peripheral_wait",
+        [FWP_STOP_UNHANDLED] = "unhandled_interrupt",
     };
     FwpSink *sink = simulation->run->sink;
     const char *ending = fwp_suite_ending(simulation->suite, stop);
@@ -53,7 +34,7 @@ static void record_facts(const FwpSimulation *simulation, FwpStop stop)
     fwp_sink_set_count(sink, "cycles_asleep", fwp_profiler_cycles_asleep(simulation->profiler));
     if (exit_code != 0 || fwp_suite_result(simulation->suite, &exit_code) || stop == FWP_STOP_EXIT)
         fwp_sink_set_count(sink, "exit_code", exit_code);
-    list_unknown_peripherals(simulation);
+    fwp_simulation_list_unknown_peripherals(simulation);
 }
 
 static void warn_about_files(const FwpSimulation *simulation)
@@ -118,6 +99,8 @@ gboolean fwp_simulation_conclude(FwpSimulation *simulation, FwpStop stop, GError
     if (stop == FWP_STOP_FAULT)
         return report_fault(simulation->run->program, &cpu->fault, error);
     warn_about_files(simulation);
+    if (!fwp_simulation_judge_hang(simulation, stop, error))
+        return FALSE;
     if (stop == FWP_STOP_EXIT && exit_code != 0)
         return fwp_fail(error, FWP_ERROR_FIRMWARE, _("the firmware exited with status %d"),
                         exit_code);

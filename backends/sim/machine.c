@@ -4,8 +4,8 @@
 #include "sim/arm/cores.h"
 #include "sim/riscv/cores.h"
 #include "sim/system/layout.h"
-#include "sim/system/unknown-peripherals.h"
 
+#include <elf.h>
 #include <glib/gi18n.h>
 
 static const FwpArchitecture *const architectures[] = {
@@ -50,11 +50,23 @@ static const FwpCoreModel *choose_core(const FwpMachine *built_for, const char *
 
     if (name && !named)
         return NULL;
+    if (built_for->machine == EM_NONE) {
+        if (!named)
+            fwp_fail(error, FWP_ERROR_USAGE,
+                     _("the firmware does not say what core it is for; give --cpu"));
+        return named;
+    }
+    if (named && named->architecture->elf_machine != built_for->machine) {
+        fwp_fail(error, FWP_ERROR_FAILED,
+                 _("the firmware is built for another machine than %s; check --cpu and --target"),
+                 named->name);
+        return NULL;
+    }
     for (guint i = 0; i < G_N_ELEMENTS(architectures); i++) {
         const FwpArchitecture *architecture = architectures[i];
 
         if (architecture->elf_machine == built_for->machine && built_for->address_size == 4 &&
-            !built_for->is_big_endian && (!named || named->architecture == architecture))
+            !built_for->is_big_endian)
             return named ? named : architecture->choose_core(built_for, error);
     }
 
@@ -76,21 +88,31 @@ static FwpSimMachine *create(const FwpCoreModel *core, GError **error)
     FwpSimMachine *machine = g_new0(FwpSimMachine, 1);
     machine->memory = memory;
     machine->cpu = fwp_cpu_new(core, memory);
-    machine->unknown_touched = g_hash_table_new(NULL, NULL);
     return machine;
 }
 
 FwpSimMachine *fwp_machine_new(const FwpProgram *program, const char *core_name, GError **error)
 {
+    return fwp_machine_new_for_target(program, core_name, NULL, error);
+}
+
+FwpSimMachine *fwp_machine_new_for_target(const FwpProgram *program, const char *core_name,
+                                          const FwpTarget *target, GError **error)
+{
+    if (!core_name && target)
+        core_name = target->core;
+
     const FwpCoreModel *core = choose_core(fwp_program_machine(program), core_name, error);
     g_autoptr(FwpSimMachine) machine = create(core, error);
 
     if (!machine)
         return NULL;
+    machine->target = target;
     core->architecture->find_boot(program, &machine->boot);
-    if (!fwp_lay_out_memory(machine->memory, program, &machine->boot, &machine->heap, error))
+    if (!fwp_lay_out_memory(machine->memory, program, target, &machine->boot, &machine->heap,
+                            error))
         return NULL;
-    fwp_add_unknown_peripherals(machine->memory, machine->unknown_touched);
+    machine->peripherals = fwp_peripherals_new(machine->cpu, program);
     core->architecture->reset(machine->cpu, &machine->boot);
     return g_steal_pointer(&machine);
 }
@@ -112,7 +134,7 @@ void fwp_machine_free(FwpSimMachine *machine)
 {
     fwp_cpu_free(machine->cpu);
     fwp_memory_free(machine->memory);
-    g_hash_table_unref(machine->unknown_touched);
+    g_clear_pointer(&machine->peripherals, fwp_peripherals_free);
     g_free(machine);
 }
 

@@ -2,8 +2,7 @@
  * and no sink. One thread uses it at a time. */
 #pragma once
 
-#include "sim/engine/cpu.h"
-#include "sim/target/target.h"
+#include "sim/target/peripherals.h"
 
 typedef struct {
     FwpCpu *cpu;
@@ -11,7 +10,7 @@ typedef struct {
     const FwpTarget *target; /* or NULL */
     FwpBoot boot;
     guint32 heap;                /* where the program's data ends */
-    GHashTable *unknown_touched; /* the addresses of registers that no device models */
+    FwpPeripherals *peripherals; /* NULL in a bare machine */
 } FwpSimMachine;
 
 /* The names of the cores. The caller frees them. */
@@ -19,6 +18,10 @@ GStrv fwp_machine_list_cores(void);
 
 /* Loads @program and resets. A NULL @core_name means the core that it was built for. */
 FwpSimMachine *fwp_machine_new(const FwpProgram *program, const char *core_name, GError **error);
+/* The same with the core and memory of @target, which may be NULL and must outlive it. The caller
+ * applies its rules. */
+FwpSimMachine *fwp_machine_new_for_target(const FwpProgram *program, const char *core_name,
+                                          const FwpTarget *target, GError **error);
 /* Has only @ram_size bytes of RAM, at @boot's PC. */
 FwpSimMachine *fwp_machine_new_bare(const char *core_name, const FwpBoot *boot, guint32 ram_size,
                                     GError **error);

@@ -45,6 +45,7 @@ static const FwpOption interpret_option = {
 
 static void simulation_clear(FwpSimulation *simulation)
 {
+    g_clear_pointer(&simulation->waits, fwp_waits_free);
     g_clear_pointer(&simulation->regions, fwp_sim_regions_free);
     g_clear_pointer(&simulation->watches, fwp_watches_free);
     g_clear_pointer(&simulation->profiler, fwp_profiler_free);
@@ -52,6 +53,8 @@ static void simulation_clear(FwpSimulation *simulation)
     g_clear_pointer(&simulation->suite, fwp_suite_free);
     g_clear_pointer(&simulation->host, fwp_semihosting_free);
     g_clear_pointer(&simulation->machine, fwp_machine_free);
+    g_clear_pointer(&simulation->target, fwp_target_free);
+    g_clear_pointer(&simulation->surroundings.typed, g_bytes_unref);
     g_string_free(simulation->line, TRUE);
 }
 
@@ -70,8 +73,10 @@ static gboolean set_up(FwpSimulation *simulation, GError **error)
 
     if (!fwp_options_has(run->options, "elf"))
         return fwp_fail(error, FWP_ERROR_USAGE, _("the simulator needs firmware; give --elf FILE"));
-    simulation->machine =
-        fwp_machine_new(run->program, fwp_options_text(run->options, "cpu"), error);
+    if (!fwp_simulation_read_target(simulation, error))
+        return FALSE;
+    simulation->machine = fwp_machine_new_for_target(
+        run->program, fwp_options_text(run->options, "cpu"), simulation->target, error);
     if (!simulation->machine)
         return FALSE;
     simulation->host = fwp_semihosting_new(simulation->machine, &host, error);
@@ -86,6 +91,8 @@ static gboolean set_up(FwpSimulation *simulation, GError **error)
         return FALSE;
     fwp_sink_set_fact(run->sink, "cpu", cpu->core->name);
     fwp_simulation_choose_clock(simulation);
+    if (!fwp_simulation_start_chip(simulation, error))
+        return FALSE;
     simulation->kernel =
         fwp_tasks_new(simulation->run, (FwpReader){read_memory, simulation->machine}, error);
     if (!simulation->kernel)
@@ -131,6 +138,7 @@ static FwpStop simulate(FwpSimulation *simulation)
         fwp_simulation_follow_clock(simulation);
         if (stop == FWP_STOP_BREAKPOINT)
             stop = fwp_suite_reach(simulation->suite);
+        stop = fwp_simulation_find_hang(simulation, stop);
         if (stop > FWP_STOP_REQUESTED)
             return stop;
         if (cpu->fault.is_active && cpu->time - cpu->fault.time > FAULT_PATIENCE)
@@ -162,8 +170,9 @@ const FwpBackend fwp_sim_backend = {
     .title = N_("Simulator"),
     .summary = N_("Run the firmware on a simulated core, and count every instruction"),
     .options = (const FwpOption *const[]){&fwp_option_duration, &fwp_option_watch,
-                                          FWP_REGION_OPTIONS, &cpu_option, FWP_SUITE_OPTIONS,
-                                          &files_option, &interpret_option, &fwp_option_rtos,
-                                          &fwp_option_orti, &fwp_option_task_variable, NULL},
+                                          FWP_REGION_OPTIONS, &fwp_target_option, &fwp_input_option,
+                                          &cpu_option, FWP_SUITE_OPTIONS, &files_option,
+                                          &interpret_option, &fwp_option_rtos, &fwp_option_orti,
+                                          &fwp_option_task_variable, NULL},
     .run = run_simulator,
 };

@@ -6,9 +6,13 @@
 #include "sim/profile/regions.h"
 #include "sim/profile/watches.h"
 #include "sim/suite.h"
+#include "sim/target/waits.h"
 
 typedef struct {
     FwpRun *run;
+    FwpTarget *target; /* or NULL */
+    FwpSurroundings surroundings;
+    FwpWaits *waits;
     FwpSimMachine *machine;
     FwpSemihosting *host;
     FwpSuite *suite;
@@ -24,6 +28,17 @@ typedef struct {
     FwpSinkTrack *console; /* once something is printed */
     GString *line;         /* printed so far */
 } FwpSimulation;
+
+/* chip.c */
+extern const FwpOption fwp_target_option, fwp_input_option;
+gboolean fwp_simulation_read_target(FwpSimulation *simulation, GError **error);
+/* Once the machine has its host and its clock. */
+gboolean fwp_simulation_start_chip(FwpSimulation *simulation, GError **error);
+void fwp_simulation_list_unknown_peripherals(const FwpSimulation *simulation);
+/* After each quantum: @stop, or how the firmware hangs. */
+FwpStop fwp_simulation_find_hang(FwpSimulation *simulation, FwpStop stop);
+/* Fails if the run ended so, and warns of a wait that may have spoilt it. */
+gboolean fwp_simulation_judge_hang(FwpSimulation *simulation, FwpStop stop, GError **error);
 
 /* clock.c */
 void fwp_simulation_choose_clock(FwpSimulation *simulation);

@@ -53,6 +53,15 @@ char *fwp_text_read(const char *path, GError **error)
     return text;
 }
 
+char *fwp_text_take_line(char **text)
+{
+    char *line = *text, *end = line + strcspn(line, "\r\n");
+
+    *text = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
+    *end = '\0';
+    return line;
+}
+
 char *fwp_text_printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

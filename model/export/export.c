@@ -5,6 +5,7 @@
 #include "export/csv.h"
 #include "export/folded.h"
 #include "export/gmon.h"
+#include "export/inputs.h"
 #include "export/readprofile.h"
 
 #include <glib/gi18n.h>
@@ -18,6 +19,7 @@ const FwpExport fwp_exports[] = {
     {"folded", N_("Call stacks for flame graph tools"), fwp_folded_export},
     {"gmon", N_("A histogram and call counts for gprof"), fwp_gmon_export},
     {"readprofile", N_("A table for readprofile"), fwp_readprofile_export},
+    {"inputs", N_("A folder with the firmware, target and input of a run"), fwp_inputs_export},
     {NULL},
 };
 

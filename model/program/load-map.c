@@ -125,11 +125,9 @@ gboolean fwp_load_symbol_map(FwpLoader *loader, GBytes *bytes, GError **error)
     g_autofree char *text = fwp_text_decode(bytes, error);
     if (!text)
         return FALSE;
-    for (char *line = text, *next; *line; line = next) {
-        char *end = line + strcspn(line, "\r\n");
+    for (char *next = text; *next;) {
+        char *line = fwp_text_take_line(&next);
 
-        next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
-        *end = '\0';
         number++;
         /* Headings are no loss, but a line that starts with an address is. */
         if (!read_line(loader, g_strstrip(line)) && strspn(line, "0123456789abcdefABCDEF") >= 8 &&

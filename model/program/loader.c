@@ -101,6 +101,9 @@ static gboolean read_image(FwpLoader *loader, const FwpImage *image, GError **er
     } else if (image->kind == FWP_IMAGE_MAP) {
         if (!fwp_load_symbol_map(loader, image->bytes, error))
             return FALSE;
+    } else if (fwp_is_hex(image->bytes)) {
+        if (!fwp_load_hex(loader, image->bytes, error))
+            return FALSE;
     } else {
         g_autoptr(FwpElfFile) file = fwp_elf_file_open(image->bytes, error);
 
@@ -271,6 +274,21 @@ static void finish_lines(const Draft *draft)
     }
 }
 
+/* Images that say more go first, whatever the order given. */
+typedef enum {
+    RANK_ELF,
+    RANK_HEX,
+    RANK_MAP,
+    RANK_COVERAGE,
+} Rank;
+
+static Rank rank_of(const FwpImage *image)
+{
+    if (image->kind != FWP_IMAGE_ELF)
+        return image->kind == FWP_IMAGE_MAP ? RANK_MAP : RANK_COVERAGE;
+    return fwp_is_hex(image->bytes) ? RANK_HEX : RANK_ELF;
+}
+
 gboolean fwp_program_load(FwpProgram *program, GError **error)
 {
     g_autoptr(GHashTable) file_numbers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -280,10 +298,9 @@ gboolean fwp_program_load(FwpProgram *program, GError **error)
     g_autoptr(GArray) claimed = fwp_ranges_new();
     Draft draft = {program, file_numbers, scopes, bodies, lines, claimed};
 
-    /* ELFs say more than maps, so they go first whatever the order given. */
-    for (FwpImageKind kind = FWP_IMAGE_ELF; kind <= FWP_IMAGE_COVERAGE; kind++) {
+    for (Rank rank = RANK_ELF; rank <= RANK_COVERAGE; rank++) {
         for (guint i = 0; i < program->images->len; i++) {
-            if (image_at(program, i)->kind == kind && !load_image(&draft, i, error))
+            if (rank_of(image_at(program, i)) == rank && !load_image(&draft, i, error))
                 return FALSE;
         }
     }

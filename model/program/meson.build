@@ -19,6 +19,7 @@ model_sources += files(
   'load-bodies.c',
   'load-coverage.c',
   'load-elf.c',
+  'load-hex.c',
   'load-lines.c',
   'load-map.c',
   'load-scopes.c',

@@ -12,7 +12,7 @@
 typedef struct FwpProgram FwpProgram;
 
 typedef enum {
-    FWP_IMAGE_ELF,
+    FWP_IMAGE_ELF,      /* or Intel HEX, by its content */
     FWP_IMAGE_MAP,      /* nm or System.map text */
     FWP_IMAGE_COVERAGE, /* see coverage-image.h */
 } FwpImageKind;

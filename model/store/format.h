@@ -31,11 +31,13 @@ typedef enum {
     FWP_RECORD_NODE,      /* u64 offset of its totals or 0, then its children, packed */
     FWP_RECORD_COMMIT,    /* FWP_COMMIT_FORMAT */
     FWP_RECORD_INDEX,     /* u64 offsets of the records that opening needs, then its own */
+    FWP_RECORD_INPUT,     /* FWP_INPUT_FORMAT */
 } FwpRecordType;
 
 /* GVariant types. */
 #define FWP_IMAGE_FORMAT "(aytuay)"              /* bytes, offset, kind, path */
 #define FWP_SOURCE_FORMAT "(ayayus)"             /* compiled path, found path, state, text */
+#define FWP_INPUT_FORMAT "(ayay)"                /* bytes, path */
 #define FWP_COMMIT_FORMAT "(xduba{ss}a(uuxxxx))" /* end, hertz, timing, finished, facts, rows */
 #define FWP_PROVISIONAL_FORMAT "(uuxxxx)"        /* track, key, time, span, count, value */
 

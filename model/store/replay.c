@@ -41,6 +41,7 @@ FwpReplay *fwp_replay_new(void)
     replay->shared[FWP_SHARED_SITES] = new_key_array(sizeof(FwpSite));
     replay->shared[FWP_SHARED_STRINGS] = g_array_new(FALSE, FALSE, sizeof(FwpStringBlock));
     replay->shared[FWP_SHARED_SOURCES] = g_array_new(FALSE, FALSE, sizeof(guint64));
+    replay->shared[FWP_SHARED_INPUTS] = g_array_new(FALSE, FALSE, sizeof(guint64));
     return replay;
 }
 
@@ -174,6 +175,9 @@ gboolean fwp_replay_add(FwpReplay *replay, GBytes *file, guint64 offset, const F
         return add_image(replay, file, record);
     case FWP_RECORD_SOURCE:
         g_array_append_val(writable(replay, FWP_SHARED_SOURCES), offset);
+        return TRUE;
+    case FWP_RECORD_INPUT:
+        g_array_append_val(writable(replay, FWP_SHARED_INPUTS), offset);
         return TRUE;
     case FWP_RECORD_TRACK:
         return add_track(replay, file, record);

@@ -94,6 +94,15 @@ void fwp_sink_add_source(FwpSink *sink, const char *compiled_path, const FwpSour
         g_variant_new("(^ay^ayus)", compiled_path, source->path, source->state, source->text));
 }
 
+void fwp_sink_add_input(FwpSink *sink, const char *path, GBytes *bytes)
+{
+    GVariant *contents = g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, bytes, TRUE);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+
+    fwp_queue_add_variant(sink->queue, FWP_RECORD_INPUT,
+                          g_variant_new("(@ay^ay)", contents, absolute));
+}
+
 void fwp_sink_set_clock(FwpSink *sink, FwpTiming timing, double hertz)
 {
     sink->timing = timing;

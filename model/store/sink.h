@@ -20,6 +20,8 @@ void fwp_sink_free(FwpSink *sink);
 /* These go in before any row. */
 void fwp_sink_add_image(FwpSink *sink, const FwpImage *image);
 void fwp_sink_add_source(FwpSink *sink, const char *compiled_path, const FwpSource *source);
+/* A file that the run depends on, so that it can be repeated. May come at any time. */
+void fwp_sink_add_input(FwpSink *sink, const char *path, GBytes *bytes);
 
 /* @hertz is 0 when unknown, as it is at first. May be corrected at any time. */
 void fwp_sink_set_clock(FwpSink *sink, FwpTiming timing, double hertz);

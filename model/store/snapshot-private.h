@@ -24,6 +24,7 @@ typedef enum {
     FWP_SHARED_SITES,   /* of FwpSite */
     FWP_SHARED_STRINGS, /* of FwpStringBlock */
     FWP_SHARED_SOURCES, /* of guint64, the offsets of their records */
+    FWP_SHARED_INPUTS,  /* the same */
     FWP_N_SHARED,
 } FwpShared;
 

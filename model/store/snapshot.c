@@ -51,6 +51,21 @@ static const FwpRecord *checked_record(const FwpSnapshot *snapshot, guint64 offs
     return (const FwpRecord *)((const guint8 *)g_bytes_get_data(snapshot->file, NULL) + offset);
 }
 
+GBytes *fwp_snapshot_input(const FwpSnapshot *snapshot, guint index, char **path)
+{
+    const GArray *offsets = snapshot->shared[FWP_SHARED_INPUTS];
+
+    if (index >= offsets->len)
+        return NULL;
+
+    const FwpRecord *record = checked_record(snapshot, g_array_index(offsets, guint64, index));
+    g_autoptr(GVariant) stored = fwp_record_variant(snapshot->file, record, FWP_INPUT_FORMAT);
+    g_autoptr(GVariant) contents = NULL;
+
+    g_variant_get(stored, "(@ay^ay)", &contents, path);
+    return g_variant_get_data_as_bytes(contents);
+}
+
 FwpSource *fwp_snapshot_source(const FwpSnapshot *snapshot, guint file)
 {
     const GArray *offsets = snapshot->shared[FWP_SHARED_SOURCES];

@@ -27,6 +27,8 @@ void fwp_snapshot_unref(FwpSnapshot *snapshot);
 FwpProgram *fwp_snapshot_program(const FwpSnapshot *snapshot);
 /* The stored copy of the program's file number @file, or NULL. The caller frees it. */
 FwpSource *fwp_snapshot_source(const FwpSnapshot *snapshot, guint file);
+/* A file that the run depended on, or NULL past the last. The caller frees it and @path. */
+GBytes *fwp_snapshot_input(const FwpSnapshot *snapshot, guint index, char **path);
 
 FwpTiming fwp_snapshot_timing(const FwpSnapshot *snapshot);
 double fwp_snapshot_hertz(const FwpSnapshot *snapshot); /* 0 when unknown */

@@ -73,6 +73,12 @@ static void reset(FwpCpu *cpu, const FwpBoot *boot)
         fwp_arm_set_put(&arm->enabled, always_enabled[i], TRUE);
 }
 
+static void decode_return(FwpBuilder *builder, guint32 result)
+{
+    fwp_emit_constant(builder, 0, result);
+    fwp_thumb_exchange(&(FwpThumb){.builder = builder}, FWP_ARM_LR, FWP_EXIT_JUMP);
+}
+
 const FwpArchitecture fwp_arm_architecture = {
     .elf_machine = EM_ARM,
     .cpu_size = sizeof(FwpArm),
@@ -86,8 +92,10 @@ const FwpArchitecture fwp_arm_architecture = {
     .add_devices = add_devices,
     .reset = reset,
     .decode = fwp_thumb_decode,
+    .decode_return = decode_return,
     .instruction_size = fwp_thumb_size_at,
     .attend = fwp_arm_attend,
+    .drive_interrupt = fwp_arm_drive_interrupt,
     .bad_access = fwp_arm_bad_access,
     .bad_fetch = fwp_arm_bad_fetch,
     .read_register = fwp_arm_read_register,

@@ -259,6 +259,9 @@ void fwp_arm_add_trace_units(FwpArm *arm);
 void fwp_arm_add_bit_bands(FwpArm *arm);
 /* Also sets SysTick going again, which rests while its interrupt is pending. */
 void fwp_arm_clear_pending(FwpArm *arm, guint number);
+gboolean fwp_arm_drive_interrupt(FwpCpu *cpu, guint number, gboolean is_raised);
+/* Pends exception @number if it is not active and a peripheral still raises its line. */
+void fwp_arm_sample_line(FwpArm *arm, guint number);
 /* Four priority bytes, from exception @first on. */
 void fwp_arm_write_priorities(FwpArm *arm, guint first, guint32 value, guint32 lanes);
 

@@ -229,6 +229,7 @@ static gboolean is_valid_return(const FwpArm *arm, guint32 exc_return)
 static void deactivate(FwpArm *arm)
 {
     fwp_arm_set_put(&arm->active, arm->exception, FALSE);
+    fwp_arm_sample_line(arm, arm->exception);
     if (arm->exception != FWP_ARM_NMI)
         arm->faultmask = 0;
     if (arm->exception == arm->fault_exception)

@@ -51,9 +51,26 @@ static gboolean nvic_write(FwpDevice *device, guint32 offset, guint32 value, gui
             fwp_arm_pend(arm, FWP_ARM_IRQ0 + interrupt);
         else
             fwp_arm_set_put(set_of(arm, bank), FWP_ARM_IRQ0 + interrupt, bank == SET_ENABLE);
+        fwp_arm_sample_line(arm, FWP_ARM_IRQ0 + interrupt);
     }
     fwp_arm_review_pending(arm);
     return TRUE;
+}
+
+gboolean fwp_arm_drive_interrupt(FwpCpu *cpu, guint number, gboolean is_raised)
+{
+    if (number >= fwp_arm(cpu)->core->n_interrupts)
+        return FALSE;
+    if (is_raised)
+        fwp_arm_pend(fwp_arm(cpu), FWP_ARM_IRQ0 + number);
+    return TRUE;
+}
+
+void fwp_arm_sample_line(FwpArm *arm, guint number)
+{
+    if (number >= FWP_ARM_IRQ0 && arm->cpu.interrupt_holders[number - FWP_ARM_IRQ0] > 0 &&
+        !fwp_arm_set_has(&arm->active, number))
+        fwp_arm_pend(arm, number);
 }
 
 void fwp_arm_write_priorities(FwpArm *arm, guint first, guint32 value, guint32 lanes)

@@ -88,6 +88,20 @@ static gboolean has_room(const Draft *draft)
            draft->n_ops + FWP_MAX_OPS_PER_STEP + 2 <= MAX_OPS;
 }
 
+static gboolean decode_step(FwpBuilder *builder)
+{
+    FwpCpu *cpu = builder->cpu;
+    const FwpArchitecture *architecture = cpu->core->architecture;
+    gpointer result;
+
+    if (!g_hash_table_lookup_extended(cpu->skipped, GUINT_TO_POINTER(builder->address), NULL,
+                                      &result))
+        return architecture->decode(builder);
+    builder->size = architecture->instruction_size(cpu, builder->address);
+    architecture->decode_return(builder, GPOINTER_TO_UINT(result));
+    return TRUE;
+}
+
 static void decode(Draft *draft, FwpCpu *cpu, guint64 end)
 {
     draft->steps[0] = (FwpStep){.address = cpu->pc, .state = cpu->state};
@@ -96,7 +110,7 @@ static void decode(Draft *draft, FwpCpu *cpu, guint64 end)
         FwpBuilder builder = {cpu,   step->address, step->state,
                               known, .cost = 1,     .condition = FWP_ALWAYS};
 
-        if (!cpu->core->architecture->decode(&builder))
+        if (!decode_step(&builder))
             return;
         known = builder.known;
         add_step(draft, &builder);

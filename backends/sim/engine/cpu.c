@@ -15,6 +15,7 @@ FwpCpu *fwp_cpu_new(const FwpCoreModel *core, FwpMemory *memory)
     cpu->next_due = FWP_NEVER;
     cpu->breakpoint_time = -1;
     cpu->breakpoints = g_hash_table_new(NULL, NULL);
+    cpu->skipped = g_hash_table_new(NULL, NULL);
     cpu->blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     cpu->emitter = fwp_emitter_new(cpu);
     core->architecture->add_devices(cpu);
@@ -30,6 +31,7 @@ void fwp_cpu_free(FwpCpu *cpu)
 {
     g_clear_pointer(&cpu->emitter, fwp_emitter_free);
     g_hash_table_unref(cpu->breakpoints);
+    g_hash_table_unref(cpu->skipped);
     g_hash_table_unref(cpu->blocks);
     g_free(cpu);
 }
@@ -190,6 +192,17 @@ void fwp_cpu_set_breakpoint(FwpCpu *cpu, guint32 address, gboolean is_set)
 gboolean fwp_cpu_has_breakpoint(const FwpCpu *cpu, guint32 address)
 {
     return g_hash_table_contains(cpu->breakpoints, GUINT_TO_POINTER(address));
+}
+
+void fwp_cpu_skip_function(FwpCpu *cpu, guint32 address, guint32 result)
+{
+    g_hash_table_insert(cpu->skipped, GUINT_TO_POINTER(address), GUINT_TO_POINTER(result));
+}
+
+void fwp_cpu_skip_like(FwpCpu *cpu, const FwpCpu *other)
+{
+    g_hash_table_unref(cpu->skipped);
+    cpu->skipped = g_hash_table_ref(other->skipped);
 }
 
 static void sleep_until(FwpCpu *cpu, gint64 time)

@@ -8,6 +8,7 @@
 #include "sim/system/memory.h"
 
 #define FWP_RECENT_BLOCKS 4096
+#define FWP_MAX_INTERRUPTS 240
 #define FWP_N_BUSIEST 9
 
 typedef struct FwpEmitter FwpEmitter;
@@ -18,10 +19,12 @@ typedef enum {
     FWP_STOP_REQUESTED,
     FWP_STOP_BREAKPOINT, /* before its instruction; running again goes on from there */
     FWP_STOP_EXIT,
-    FWP_STOP_RESET,    /* the firmware asked for one */
-    FWP_STOP_FAULT,    /* that the firmware cannot recover from */
-    FWP_STOP_ASLEEP,   /* with nothing that could wake it */
-    FWP_STOP_SPINNING, /* in an empty loop that nothing could interrupt */
+    FWP_STOP_RESET,     /* the firmware asked for one */
+    FWP_STOP_FAULT,     /* that the firmware cannot recover from */
+    FWP_STOP_ASLEEP,    /* with nothing that could wake it */
+    FWP_STOP_SPINNING,  /* in an empty loop that nothing could interrupt */
+    FWP_STOP_WAITING,   /* for a register that is not modelled */
+    FWP_STOP_UNHANDLED, /* in an empty loop in an interrupt */
 } FwpStop;
 
 typedef enum {
@@ -63,10 +66,14 @@ struct FwpArchitecture {
 
     /* FALSE if the instruction cannot be fetched. */
     gboolean (*decode)(FwpBuilder *builder);
+    /* Makes the instruction return @result from the function that it starts. */
+    void (*decode_return)(FwpBuilder *builder, guint32 result);
     guint (*instruction_size)(FwpCpu *cpu, guint32 address);
 
     /* Between instructions, after needs_attention was set: wakes up and takes interrupts. */
     void (*attend)(FwpCpu *cpu);
+    /* A peripheral raises or drops its line. FALSE if the core has no such interrupt. */
+    gboolean (*drive_interrupt)(FwpCpu *cpu, guint number, gboolean is_raised);
     /* The instruction at the PC is abandoned. */
     void (*bad_access)(FwpCpu *cpu, FwpBadAccess kind, guint32 address);
     /* There is no code at the PC, to which the instruction at @from led. */
@@ -109,6 +116,7 @@ struct FwpCpu {
     gboolean stops_when_stuck; /* rather than let time pass */
     FwpStop stop;
     FwpFault fault;
+    guint interrupt_holders[FWP_MAX_INTERRUPTS]; /* how many peripherals raise each line */
 
     const FwpCoreModel *core;
     FwpMemory *memory;
@@ -126,6 +134,7 @@ struct FwpCpu {
     gint64 next_due;
     gint64 breakpoint_time; /* when one last stopped the run */
     GHashTable *breakpoints, *blocks;
+    GHashTable *skipped; /* a function's address → its result */
     FwpBlock *recent_blocks[FWP_RECENT_BLOCKS];
     guint64 unobserved_counters[4 * FWP_BLOCK_MAX_STEPS + 1];
 };
@@ -153,6 +162,10 @@ void fwp_cpu_spend(FwpCpu *cpu, guint32 address, guint cycles);
 /* Only between runs. One that is set twice must be cleared twice. */
 void fwp_cpu_set_breakpoint(FwpCpu *cpu, guint32 address, gboolean is_set);
 gboolean fwp_cpu_has_breakpoint(const FwpCpu *cpu, guint32 address);
+
+/* Before the first run: the function at @address will only return @result. */
+void fwp_cpu_skip_function(FwpCpu *cpu, guint32 address, guint32 result);
+void fwp_cpu_skip_like(FwpCpu *cpu, const FwpCpu *other);
 
 /* An instruction's accesses, of 1, 2 or 4 bytes. FALSE means that it has faulted. */
 gboolean fwp_cpu_load(FwpCpu *cpu, guint32 address, guint size, FwpAlignment alignment,

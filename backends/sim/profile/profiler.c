@@ -18,6 +18,7 @@ struct FwpProfiler {
     FwpSimTasks *tasks;
     FwpLinks links;
     GHashTable *interrupts; /* number → thread */
+    GHashTable *handlers;   /* thread → FwpSimInterrupt */
 
     FwpKey frame;
     FwpTask *task;             /* NULL in an exception */
@@ -213,7 +214,11 @@ static FwpKey add_interrupt(FwpProfiler *profiler, const FwpExceptionEntry *entr
     g_autofree char *name = name_interrupt(profiler->program, entry);
     FwpKey thread =
         fwp_sink_add_thread(profiler->sink, FWP_THREAD_INTERRUPT, entry->number & G_MAXINT32, name);
+    FwpSimInterrupt *interrupt = g_malloc(sizeof *interrupt + strlen(name) + 1);
 
+    interrupt->handler = entry->own_handler ? entry->own_handler : entry->handler;
+    g_stpcpy(interrupt->name, name);
+    g_hash_table_insert(profiler->handlers, GUINT_TO_POINTER(thread), interrupt);
     g_hash_table_insert(profiler->interrupts, GUINT_TO_POINTER(entry->number),
                         GUINT_TO_POINTER(thread));
     return thread;
@@ -287,6 +292,7 @@ FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *prog
     profiler->tasks = fwp_sim_tasks_new(kernel, cpu->memory, profiler->core, program,
                                         &(FwpContext){cpu->pc, *profiler->stack_pointer});
     fwp_links_init(&profiler->links);
+    profiler->handlers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     profiler->interrupts = g_hash_table_new(NULL, NULL);
     profiler->task = fwp_sim_tasks_current(profiler->tasks);
     profiler->frame = fwp_core_frame(profiler->core);
@@ -300,6 +306,7 @@ void fwp_profiler_free(FwpProfiler *profiler)
     fwp_execution_free(profiler->execution);
     fwp_sim_tasks_free(profiler->tasks);
     fwp_links_clear(&profiler->links);
+    g_hash_table_unref(profiler->handlers);
     g_hash_table_unref(profiler->interrupts);
     g_free(profiler);
 }
@@ -337,4 +344,9 @@ FwpKey fwp_profiler_thread(const FwpProfiler *profiler)
 FwpKey fwp_profiler_site(FwpProfiler *profiler)
 {
     return site_at(profiler, profiler->cpu->pc);
+}
+
+const FwpSimInterrupt *fwp_profiler_interrupt(const FwpProfiler *profiler)
+{
+    return g_hash_table_lookup(profiler->handlers, GUINT_TO_POINTER(fwp_profiler_thread(profiler)));
 }

@@ -23,3 +23,11 @@ FwpKey fwp_profiler_thread(const FwpProfiler *profiler);
 FwpKey fwp_profiler_site(FwpProfiler *profiler);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpProfiler, fwp_profiler_free)
+
+typedef struct {
+    guint32 handler;
+    char name[];
+} FwpSimInterrupt;
+
+/* The one that is running, or NULL. */
+const FwpSimInterrupt *fwp_profiler_interrupt(const FwpProfiler *profiler);

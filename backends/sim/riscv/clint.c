@@ -23,8 +23,18 @@ guint64 fwp_riscv_timer(const FwpRiscv *hart)
 guint32 fwp_riscv_pending(const FwpRiscv *hart)
 {
     gboolean is_due = fwp_riscv_timer(hart) >= hart->timer_compare;
+    gboolean is_raised =
+        hart->has_external_pulse || hart->cpu.interrupt_holders[FWP_RISCV_EXTERNAL] > 0;
 
-    return hart->csrs[FWP_CSR_MIP] | (guint32)is_due << FWP_RISCV_TIMER;
+    return hart->csrs[FWP_CSR_MIP] | (guint32)is_due << FWP_RISCV_TIMER |
+           (guint32)is_raised << FWP_RISCV_EXTERNAL;
+}
+
+gboolean fwp_riscv_drive_interrupt(FwpCpu *cpu, guint number, gboolean is_raised)
+{
+    fwp_riscv(cpu)->has_external_pulse |= is_raised;
+    cpu->needs_attention |= is_raised;
+    return number == FWP_RISCV_EXTERNAL;
 }
 
 void fwp_riscv_review_interrupts(FwpRiscv *hart)

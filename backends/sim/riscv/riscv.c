@@ -120,6 +120,12 @@ static void write_register(FwpCpu *cpu, guint number, guint32 value)
         fwp_riscv_write_csr(fwp_riscv(cpu), number, value);
 }
 
+static void decode_return(FwpBuilder *builder, guint32 result)
+{
+    fwp_emit_constant(builder, FWP_RISCV_A0, result);
+    fwp_emit_exit(builder, FWP_OP_EXIT_INDIRECT, FWP_EXIT_JUMP, 0)->a = FWP_RISCV_RA;
+}
+
 const FwpArchitecture fwp_riscv_architecture = {
     .elf_machine = EM_RISCV,
     .cpu_size = sizeof(FwpRiscv),
@@ -133,8 +139,10 @@ const FwpArchitecture fwp_riscv_architecture = {
     .add_devices = add_devices,
     .reset = reset,
     .decode = fwp_riscv_translate,
+    .decode_return = decode_return,
     .instruction_size = instruction_size,
     .attend = fwp_riscv_attend,
+    .drive_interrupt = fwp_riscv_drive_interrupt,
     .bad_access = fwp_riscv_bad_access,
     .bad_fetch = fwp_riscv_bad_fetch,
     .read_register = read_register,

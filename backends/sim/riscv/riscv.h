@@ -53,6 +53,7 @@ typedef struct {
     FwpDevice *clint;
     guint64 timer_base, timer_compare;
     gboolean task_asked_for_interrupt;
+    gboolean has_external_pulse; /* that has not been taken yet */
 
     FwpRiscvException exception; /* that waits to be taken, or 0 */
     guint32 exception_value;
@@ -91,6 +92,8 @@ void fwp_riscv_bad_fetch(FwpCpu *cpu, guint32 from);
 /* clint.c */
 void fwp_riscv_add_clint(FwpRiscv *hart);
 guint64 fwp_riscv_timer(const FwpRiscv *hart);
+/* The only line is that of the external interrupt. */
+gboolean fwp_riscv_drive_interrupt(FwpCpu *cpu, guint number, gboolean is_raised);
 /* mip */
 guint32 fwp_riscv_pending(const FwpRiscv *hart);
 /* After a change to anything that decides whether or when an interrupt comes. */

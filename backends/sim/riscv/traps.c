@@ -193,6 +193,8 @@ static void enter(FwpRiscv *hart, guint32 cause, const char *name, guint32 value
     hart->csrs[FWP_CSR_MSTATUS] = (status & ~(FWP_RISCV_STATUS_MIE | FWP_RISCV_STATUS_MPIE)) |
                                   (status & FWP_RISCV_STATUS_MIE ? FWP_RISCV_STATUS_MPIE : 0);
     hart->is_reserved = FALSE;
+    if (cause == (FWP_RISCV_INTERRUPT | FWP_RISCV_EXTERNAL))
+        hart->has_external_pulse = FALSE;
     cpu->pc = vector_of(hart, cause);
 
     gboolean is_from_task = hart->n_open_traps == 1;

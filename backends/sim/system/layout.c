@@ -88,10 +88,70 @@ static gboolean fits(guint64 address, guint64 size)
     return address <= G_MAXUINT32 && size <= G_MAXUINT32 - address && size <= 8 * LARGEST_RAM;
 }
 
-gboolean fwp_lay_out_memory(FwpMemory *memory, const FwpProgram *program, FwpBoot *boot,
-                            guint32 *heap, GError **error)
+static gboolean is_stray(const FwpTarget *target, guint64 start, guint64 size, guint32 *address)
+{
+    for (guint64 at = start; at - start < size;) {
+        const FwpMemoryRegion *region = fwp_target_region_at(target, at);
+
+        *address = at;
+        if (!region)
+            return TRUE;
+        at = (guint64)region->address + region->size;
+    }
+    return FALSE;
+}
+
+gboolean fwp_find_stray_memory(const FwpTarget *target, const FwpProgram *program,
+                               const FwpBoot *boot, guint32 *address)
+{
+    guint n_segments;
+    const FwpSegment *segments = fwp_program_segments(program, &n_segments);
+
+    for (const FwpSegment *segment = segments; segment < segments + n_segments; segment++)
+        if (is_stray(target, segment->address, segment->size, address) ||
+            is_stray(target, segment->load_address, segment->n_bytes, address))
+            return TRUE;
+    return boot->stack_pointer && is_stray(target, boot->stack_pointer - 1, 1, address);
+}
+
+static void add_regions(FwpMemory *memory, const FwpTarget *target, gboolean is_ram)
+{
+    for (guint i = 0; target && i < target->regions->len; i++) {
+        const FwpMemoryRegion *region = &g_array_index(target->regions, FwpMemoryRegion, i);
+
+        if (region->is_ram == is_ram)
+            (is_ram ? fwp_memory_add_ram : fwp_memory_add_rom)(memory, region->address,
+                                                               region->size);
+    }
+}
+
+static void guess_memory(const Layout *layout, const FwpProgram *program, guint32 stack_pointer)
+{
+    const FwpSegment *end = layout->segments + layout->n_segments;
+
+    for (const FwpSegment *segment = layout->segments; segment < end; segment++)
+        if (is_in_ram(segment) || segment->load_address != segment->address)
+            fwp_memory_add_ram(layout->memory, segment->address, segment->size);
+    add_ram_below(layout, stack_pointer);
+    add_marked_ram(layout, program);
+    for (const FwpSegment *segment = layout->segments; segment < end; segment++)
+        add_flash(layout->memory, segment->load_address, segment->n_bytes);
+}
+
+static guint32 choose_stack(const FwpTarget *target, guint32 heap)
+{
+    const FwpMemoryRegion *region = fwp_target_region_at(target, heap);
+
+    return MIN(region && region->is_ram ? (guint64)region->address + region->size
+                                        : (guint64)heap + DEFAULT_RAM,
+               G_MAXUINT32 - 7);
+}
+
+gboolean fwp_lay_out_memory(FwpMemory *memory, const FwpProgram *program, const FwpTarget *target,
+                            FwpBoot *boot, guint32 *heap, GError **error)
 {
     Layout layout = {memory};
+    guint32 stray;
 
     layout.segments = fwp_program_segments(program, &layout.n_segments);
     if (layout.n_segments == 0)
@@ -100,25 +160,21 @@ gboolean fwp_lay_out_memory(FwpMemory *memory, const FwpProgram *program, FwpBoo
                           "file or a file of debug information"));
 
     const FwpSegment *end = layout.segments + layout.n_segments;
-    for (const FwpSegment *segment = layout.segments; segment < end; segment++) {
+    for (const FwpSegment *segment = layout.segments; segment < end; segment++)
         if (!fits(segment->address, segment->size) ||
             !fits(segment->load_address, segment->n_bytes))
             return fwp_fail(error, FWP_ERROR_FAILED,
                             _("the ELF's segment at 0x%llx does not fit a microcontroller; check "
                               "the linker script and any @OFFSET"),
                             (unsigned long long)segment->address);
-        if (is_in_ram(segment) || segment->load_address != segment->address)
-            fwp_memory_add_ram(memory, segment->address, segment->size);
-    }
 
     *heap = end_of_data(&layout, boot->stack_pointer);
     if (boot->stack_pointer == 0)
-        boot->stack_pointer = MIN((guint64)*heap + DEFAULT_RAM, G_MAXUINT32 - 7);
-    add_ram_below(&layout, boot->stack_pointer);
-    add_marked_ram(&layout, program);
-
-    for (const FwpSegment *segment = layout.segments; segment < end; segment++)
-        add_flash(memory, segment->load_address, segment->n_bytes);
+        boot->stack_pointer = choose_stack(target, *heap);
+    add_regions(memory, target, TRUE);
+    if (fwp_find_stray_memory(target, program, boot, &stray))
+        guess_memory(&layout, program, boot->stack_pointer);
+    add_regions(memory, target, FALSE);
     for (const FwpSegment *segment = layout.segments; segment < end; segment++)
         if (segment->n_bytes > 0)
             memcpy(memory->bytes + segment->load_address, segment->bytes, segment->n_bytes);

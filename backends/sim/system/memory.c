@@ -100,6 +100,15 @@ static guint32 code_in_granule(const FwpMemory *memory, guint32 address)
     return GPOINTER_TO_UINT(g_hash_table_lookup(memory->code, key));
 }
 
+void fwp_memory_unwatch(FwpMemory *memory, guint32 address)
+{
+    guint8 *flags = &memory->granules[granule_of(address)];
+
+    *flags &= ~FWP_GRANULE_WATCHED;
+    if ((*flags & FWP_GRANULE_RAM) && !code_in_granule(memory, address))
+        *flags |= FWP_GRANULE_PLAIN_WRITE;
+}
+
 static guint32 halfword_bit(guint32 address)
 {
     return 1U << (address % GRANULE_SIZE / 2);
@@ -159,6 +168,7 @@ gboolean fwp_memory_load(FwpMemory *memory, guint32 address, guint size, guint32
     }
 
     FwpDevice *device = find_device(memory, address, size);
+    memory->read_lanes = size_mask(size) << (address % 4 * 8);
     if (!device || !device->read(device, (address - device->address) & ~3U, value))
         return FALSE;
     *value = (*value >> (address % 4 * 8)) & size_mask(size);
@@ -170,7 +180,7 @@ static gboolean store_in_memory(FwpMemory *memory, guint32 address, guint size, 
     guint first = memory->granules[granule_of(address)];
     guint last = memory->granules[granule_of(address + size - 1)];
 
-    if (!(first & last & FWP_GRANULE_RAM) && !memory->is_debugger)
+    if (!(first & last & FWP_GRANULE_RAM) && !memory->is_debugger && !memory->is_rom_unlocked)
         return FALSE;
     for (guint32 at = address; at - address < size; at++, value >>= 8) {
         if (!(first & last & FWP_GRANULE_PLAIN_WRITE) && memory->bytes[at] != (guint8)value &&

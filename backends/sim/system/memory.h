@@ -24,6 +24,8 @@ typedef struct {
     GHashTable *code;       /* granule → a bit for each halfword that has been translated */
     gboolean code_is_stale; /* some of those have changed */
     gboolean is_debugger;   /* the access under way may write ROM, and clears no flag by reading */
+    gboolean is_rom_unlocked; /* the firmware may write ROM */
+    guint32 read_lanes;       /* the bits that a device's read is for */
     /* Called after a write near a watched address. */
     void (*on_watched_write)(gpointer data, guint32 address, guint size);
     gpointer watch_data;
@@ -48,6 +50,8 @@ gboolean fwp_memory_write(FwpMemory *memory, guint32 address, const void *bytes,
 /* Whether the whole range is ROM or RAM. */
 gboolean fwp_memory_holds(const FwpMemory *memory, guint32 address, guint64 size);
 void fwp_memory_watch(FwpMemory *memory, guint32 address, guint size);
+/* Ends every watch in the granule of @address. */
+void fwp_memory_unwatch(FwpMemory *memory, guint32 address);
 
 /* Reads a halfword of code; changing it afterwards sets code_is_stale. */
 gboolean fwp_memory_fetch(FwpMemory *memory, guint32 address, guint16 *halfword);

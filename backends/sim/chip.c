@@ -1,0 +1,204 @@
+/* The chip around the core: its target, what is typed at its console, and how it can hang. */
+#include "base/error.h"
+#include "program/device.h"
+#include "sim/simulation.h"
+#include "sim/system/layout.h"
+#include "sim/target/rule.h"
+
+#include <gio/gunixinputstream.h>
+#include <glib/gi18n.h>
+#include <unistd.h>
+
+#define MAX_INPUT_MIB 256
+#define CHUNK_SIZE 4096
+#define MAX_LISTED_REGISTERS 64
+
+const FwpOption fwp_target_option = {
+    "target",
+    FWP_OPTION_TEXT,
+    "NAME-OR-FILE",
+    N_("Target"),
+    N_("The chip's memory and peripherals: one of “fwprof list targets”, or a target file"),
+    .list_choices = fwp_target_list,
+};
+const FwpOption fwp_input_option = {
+    "input",
+    FWP_OPTION_FILE,
+    "FILE",
+    N_("Console input"),
+    N_("What to type at the target's serial console; - is standard input"),
+    FWP_OPTION_ADVANCED,
+};
+
+static GBytes *read_input(const char *path, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GInputStream) stream = g_str_equal(path, "-")
+                                         ? g_unix_input_stream_new(STDIN_FILENO, FALSE)
+                                         : G_INPUT_STREAM(g_file_read(file, cancellable, error));
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    guint8 buffer[CHUNK_SIZE];
+
+    while (stream && bytes->len <= MAX_INPUT_MIB << 20) {
+        gssize size = g_input_stream_read(stream, buffer, sizeof buffer, cancellable, error);
+
+        if (size <= 0)
+            return size < 0 ? NULL : g_byte_array_free_to_bytes(g_steal_pointer(&bytes));
+        g_byte_array_append(bytes, buffer, size);
+    }
+    if (stream)
+        fwp_fail(error, FWP_ERROR_FAILED, _("%s is too long to type; keep it under %d MiB"), path,
+                 MAX_INPUT_MIB);
+    return NULL;
+}
+
+static gboolean has_console_input(const FwpTarget *target)
+{
+    for (guint i = 0; target && i < target->rules->len; i++)
+        if (fwp_rule_reads_console(target->rules->pdata[i]))
+            return TRUE;
+    return FALSE;
+}
+
+static double present_hertz(gpointer data)
+{
+    fwp_simulation_follow_clock(data);
+    return ((FwpSimulation *)data)->hertz;
+}
+
+static void keep_file(gpointer path, gpointer bytes, gpointer sink)
+{
+    fwp_sink_add_input(sink, path, bytes);
+}
+
+gboolean fwp_simulation_read_target(FwpSimulation *simulation, GError **error)
+{
+    const FwpRun *run = simulation->run;
+    const char *name = fwp_options_text(run->options, fwp_target_option.name);
+    const char *input = fwp_options_text(run->options, fwp_input_option.name);
+
+    simulation->surroundings = (FwpSurroundings){run->program, NULL, present_hertz, simulation};
+    if (name && !(simulation->target = fwp_target_read(name, run->program, error)))
+        return FALSE;
+    if (input && !has_console_input(simulation->target))
+        return fwp_fail(error, FWP_ERROR_USAGE,
+                        _("there is no console to type --input at; choose a --target with an "
+                          "“input” rule"));
+    if (input && !(simulation->surroundings.typed = read_input(input, run->cancellable, error)))
+        return FALSE;
+
+    if (name) {
+        fwp_sink_set_fact(run->sink, "target", name);
+        g_hash_table_foreach(simulation->target->files, keep_file, run->sink);
+    }
+    if (input)
+        fwp_sink_add_input(run->sink, g_str_equal(input, "-") ? "standard-input" : input,
+                           simulation->surroundings.typed);
+    return TRUE;
+}
+
+gboolean fwp_simulation_start_chip(FwpSimulation *simulation, GError **error)
+{
+    FwpRun *run = simulation->run;
+    const FwpTarget *target = simulation->target;
+    guint32 address;
+
+    simulation->waits = fwp_waits_new(simulation->machine, run->program);
+    if (!target)
+        return TRUE;
+    if (target->regions->len > 0 &&
+        fwp_find_stray_memory(target, run->program, &simulation->machine->boot, &address))
+        fwp_run_warn(run, "target",
+                     _("the firmware uses memory at 0x%08x, which %s lacks, so it is added; check "
+                       "the target, or give it a “flash” or “ram” line"),
+                     address, target->name);
+    return fwp_peripherals_apply(simulation->machine->peripherals, target,
+                                 &simulation->surroundings, error);
+}
+
+static int compare_addresses(gconstpointer a, gconstpointer b)
+{
+    return (GPOINTER_TO_UINT(a) > GPOINTER_TO_UINT(b)) -
+           (GPOINTER_TO_UINT(a) < GPOINTER_TO_UINT(b));
+}
+
+void fwp_simulation_list_unknown_peripherals(const FwpSimulation *simulation)
+{
+    const FwpSvdDevice *svd = fwp_program_device(simulation->run->program);
+    GHashTable *touched = fwp_peripherals_unknown(simulation->machine->peripherals);
+    g_autoptr(GList) addresses = g_list_sort(g_hash_table_get_keys(touched), compare_addresses);
+    g_autoptr(GString) text = g_string_new(NULL);
+    const GList *link = addresses;
+
+    if (!addresses)
+        return;
+    for (guint n = 0; link && n < MAX_LISTED_REGISTERS; link = link->next, n++) {
+        const FwpRegister *named = fwp_device_register_at(svd, GPOINTER_TO_UINT(link->data));
+
+        g_string_append_printf(text, "%s0x%08x", n ? " " : "", GPOINTER_TO_UINT(link->data));
+        if (named)
+            g_string_append_printf(text, " (%s)", named->name);
+    }
+    if (link)
+        g_string_append(text, " …");
+    fwp_sink_set_fact(simulation->run->sink, "unknown_peripherals", text->str);
+    fwp_sink_set_count(simulation->run->sink, "unknown_peripheral_registers",
+                       g_hash_table_size(touched));
+}
+
+/* The function of the empty loop that the core is in: "" if it has no name, NULL if in none. */
+static const char *spinning_function(const FwpSimulation *simulation)
+{
+    const FwpCpu *cpu = simulation->machine->cpu;
+    const FwpBlock *block = fwp_cpu_known_block(cpu, cpu->pc);
+
+    if (!block || !block->is_spin)
+        return NULL;
+
+    const FwpScope *scope = fwp_program_scope_at(simulation->run->program, cpu->pc);
+    return scope ? scope->function->name : "";
+}
+
+FwpStop fwp_simulation_find_hang(FwpSimulation *simulation, FwpStop stop)
+{
+    const FwpCpu *cpu = simulation->machine->cpu;
+    const FwpProgram *program = simulation->run->program;
+    const FwpSimInterrupt *interrupt = fwp_profiler_interrupt(simulation->profiler);
+
+    if (cpu->fault.is_active || (stop != FWP_STOP_TIME && stop != FWP_STOP_SPINNING))
+        return stop;
+    /* A handler may start a kernel and never return, but then it spins in another function. */
+    if (interrupt && spinning_function(simulation) &&
+        (stop == FWP_STOP_SPINNING ||
+         fwp_program_body_at(program, cpu->pc) == fwp_program_body_at(program, interrupt->handler)))
+        return FWP_STOP_UNHANDLED;
+
+    FwpStop wait = stop == FWP_STOP_TIME ? fwp_waits_check(simulation->waits, simulation->hertz)
+                                         : FWP_STOP_NONE;
+    return wait ? wait : stop;
+}
+
+gboolean fwp_simulation_judge_hang(FwpSimulation *simulation, FwpStop stop, GError **error)
+{
+    const char *wait = fwp_waits_last(simulation->waits);
+    const char *function = spinning_function(simulation);
+
+    if (stop == FWP_STOP_WAITING)
+        return fwp_fail(error, FWP_ERROR_FIRMWARE, "%s", wait);
+    if (stop == FWP_STOP_UNHANDLED) {
+        g_autofree char *place =
+            fwp_program_describe(simulation->run->program, simulation->machine->cpu->pc);
+
+        return fwp_fail(error, FWP_ERROR_FIRMWARE,
+                        _("the interrupt %s is unhandled: it spins at %s; give it a handler that "
+                          "returns, or keep it disabled"),
+                        fwp_profiler_interrupt(simulation->profiler)->name, place);
+    }
+
+    /* A wait that timed out matters if the firmware then gave up. */
+    if (wait && (fwp_waits_is_unbroken(simulation->waits) ||
+                 (function && g_regex_match_simple("error|fail|fault|panic|assert|abort", function,
+                                                   G_REGEX_CASELESS, 0))))
+        fwp_run_warn(simulation->run, "wait", "%s", wait);
+    return TRUE;
+}
