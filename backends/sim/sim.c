@@ -65,11 +65,16 @@ static gboolean read_memory(gpointer machine, guint64 address, void *bytes, gsiz
     return fwp_machine_read(machine, address, bytes, size);
 }
 
+static void keep_file(gpointer simulation, const char *path, GBytes *bytes)
+{
+    fwp_sink_add_input(((FwpSimulation *)simulation)->run->sink, path, bytes);
+}
+
 static gboolean set_up(FwpSimulation *simulation, GError **error)
 {
     const FwpRun *run = simulation->run;
     FwpSemihostingConfig host = {fwp_options_text(run->options, "files"), &simulation->hertz,
-                                 fwp_simulation_print, simulation};
+                                 fwp_simulation_print, simulation, keep_file};
 
     if (!fwp_options_has(run->options, "elf"))
         return fwp_fail(error, FWP_ERROR_USAGE, _("the simulator needs firmware; give --elf FILE"));

@@ -70,6 +70,13 @@ void build_riscv_text(const char *text, const char *flags)
     build_with_picolibc(firmware_text(text), flags);
 }
 
+void assert_fact(const char *key, const char *value)
+{
+    g_autoptr(Csv) health = table("health");
+
+    g_assert_cmpstr(csv_cell(health, csv_row(health, "key", key), "value"), ==, value);
+}
+
 gint64 lookup(const Csv *csv, const char *name, const char *column)
 {
     return csv_integer(csv, csv_row(csv, csv->header[0], name), column);

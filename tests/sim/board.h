@@ -34,6 +34,8 @@ void build_riscv_text(const char *text, const char *flags);
 
 /* The cell in @column of the row whose first column is @name. */
 gint64 lookup(const Csv *csv, const char *name, const char *column);
+/* A row of the last recording's health table. */
+void assert_fact(const char *key, const char *value);
 
 #define KERNEL(code)                                                                               \
     "NAKED void kernel(void) { __asm(\".syntax unified;" code "\"); }\n"                           \

@@ -13,6 +13,7 @@ foreach name, needs : {
   'riscv-instructions': [backends_dep, dependency('unicorn')],
   'runs': [],
   'suites': [],
+  'targets': [],
 }
   test('sim-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: [board_dep, needs]),

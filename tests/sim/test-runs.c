@@ -5,13 +5,6 @@
 
 #define WRITE_STRAY "int main(void) { REGISTER(0x70000000) = 1; return 0; }"
 
-static void assert_fact(const char *key, const char *value)
-{
-    g_autoptr(Csv) health = table("health");
-
-    g_assert_cmpstr(csv_cell(health, csv_row(health, "key", key), "value"), ==, value);
-}
-
 static void test_layouts(void)
 {
     static const char *const layouts[] = {

@@ -26,13 +26,14 @@ static void assert_prints(Outcome *taken, const char *words)
 
 static void test_bits(void)
 {
-    build_text(CHECKS "int main(void) {"
-                      "  R(0) = 0xffff; CHECK(R(0) == 0xff5f) CHECK(R(4) == 7)"
-                      "  CHECK(R(8) == 4) R(8) = 1; CHECK(R(8) == 3)"
-                      "  R(0x10) = 6; R(0x10) = 8; R(0x14) = 2; CHECK(R(0x18) == 12) CHECK(!R(0x10))"
-                      "  R(0x1c) = 1; CHECK(R(0x20) == 12) R(0x18) = ~4; CHECK(R(0x18) == 8)"
-                      "  REGISTER(0x70000000) = 3; CHECK(REGISTER(0x70000000) == 3)"
-                      "  REGISTER(0x60000ffc) = 4; R(0x100) = 1; return 0; }",
+    build_text(CHECKS
+               "int main(void) {"
+               "  R(0) = 0xffff; CHECK(R(0) == 0xff5f) CHECK(R(4) == 7)"
+               "  CHECK(R(8) == 4) R(8) = 1; CHECK(R(8) == 3)"
+               "  R(0x10) = 6; R(0x10) = 8; R(0x14) = 2; CHECK(R(0x18) == 12) CHECK(!R(0x10))"
+               "  R(0x1c) = 1; CHECK(R(0x20) == 12) R(0x18) = ~4; CHECK(R(0x18) == 8)"
+               "  REGISTER(0x70000000) = 3; CHECK(REGISTER(0x70000000) == 3)"
+               "  REGISTER(0x60000ffc) = 4; R(0x100) = 1; return 0; }",
                M3);
     assert_succeeds(simulate_on("flash 0x08000000 64 KB\r\nRAM 0x20000000 16K # comment\r\n"
                                 "ram 0x60000000 4K wait 3\n\nclock 8 MHz\n"
@@ -94,14 +95,15 @@ static void test_interrupts(void)
 /* Each counter is read a fixed time after the cycle counter, so their difference stays the same. */
 static void test_counters(void)
 {
-    build_text(CHECKS "NOINLINE int lag(int offset, int sign) {"
-                      "  int cycles = CYCLES; return (cycles - sign * (int)R(offset) + 1000) % 100; }"
-                      "int main(void) { count_cycles(); R(4) = 100; R(0xc) = 1; R(0x14) = 99;"
-                      "  int up = lag(0, 1), down = lag(0x10, -1);"
-                      "  for (int i = 0; i < 60; i++) {"
-                      "    for (volatile int j = 0; j < i * i; j++) {}"
-                      "    CHECK(lag(0, 1) == up) CHECK(lag(0x10, -1) == down) }"
-                      "  return !R(8); }",
+    build_text(CHECKS
+               "NOINLINE int lag(int offset, int sign) {"
+               "  int cycles = CYCLES; return (cycles - sign * (int)R(offset) + 1000) % 100; }"
+               "int main(void) { count_cycles(); R(4) = 100; R(0xc) = 1; R(0x14) = 99;"
+               "  int up = lag(0, 1), down = lag(0x10, -1);"
+               "  for (int i = 0; i < 60; i++) {"
+               "    for (volatile int j = 0; j < i * i; j++) {}"
+               "    CHECK(lag(0, 1) == up) CHECK(lag(0x10, -1) == down) }"
+               "  return !R(8); }",
                M3 "-O1");
     assert_succeeds(simulate_on("peripheral T 0x40000000\ntimer +0 while +0xc\n"
                                 "compare +0 +4 +8[0] restart +0xc\n"
@@ -274,6 +276,23 @@ static void test_shipped(void)
     }
 }
 
+static void test_virt(void)
+{
+    build_riscv_text("volatile char *const uart = (char *)0x10000000;"
+                     "__attribute__((noipa)) int read_key(void) { return 0; }"
+                     "int main(void) { uart[3] = 0x80; uart[0] = 'x'; uart[3] = 3;"
+                     "  while (!(uart[5] & 1)) (void)uart[1];"
+                     "  while (!(uart[5] & 0x20)) {} uart[0] = '<'; uart[0] = uart[0];"
+                     "  *(volatile int *)0x100000 = read_key() ? 0x5555 : 0x13333; for (;;) {} }",
+                     RV32IMAC);
+
+    const char *typed = scratch_file("typed", "k", -1);
+    g_autoptr(Outcome) failed = simulate("--target", "virt", "--input", typed);
+    g_assert_cmpstr(failed->out, ==, "<k");
+    g_assert_cmpint(failed->status, ==, 4);
+    assert_prints(simulate_on("include virt\nskip read_key 1", "--input", typed), "<k");
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -290,5 +309,6 @@ int main(int argc, char **argv)
     g_test_add_func("/targets/hex", test_hex);
     g_test_add_func("/targets/micropython", test_micropython);
     g_test_add_func("/targets/shipped", test_shipped);
+    g_test_add_func("/targets/virt", test_virt);
     return g_test_run();
 }

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define FAILED G_MAXUINT32
+#define LARGEST_KEPT_FILE (256 << 20)
 #define MAX_FILES 64
 #define MAX_NAME 4096
 #define APPLICATION_EXIT 0x20026
@@ -39,6 +40,7 @@ struct FwpSemihosting {
     File files[MAX_FILES]; /* by handle */
     int error, exit_code;
     char *refused_file;
+    GHashTable *opened; /* the names so far */
 };
 
 typedef struct {
@@ -94,6 +96,22 @@ static int open_flags(guint32 mode)
     return flags[mode / 4] | (mode & 2 ? O_RDWR : mode >= 4 ? O_WRONLY : 0);
 }
 
+/* A file that the firmware has made itself is no input. */
+static void keep_file(FwpSemihosting *host, const char *name, int fd)
+{
+    if (!host->config.keep || !g_hash_table_add(host->opened, g_strdup(name)))
+        return;
+
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(fd, FALSE, NULL);
+    gsize size = file ? g_mapped_file_get_length(file) : 0;
+    if (size == 0 || size > LARGEST_KEPT_FILE)
+        return;
+
+    g_autoptr(GBytes) bytes = g_bytes_new(g_mapped_file_get_contents(file), size);
+    g_autofree char *path = g_build_filename(host->config.folder, name, NULL);
+    host->config.keep(host->config.data, path, bytes);
+}
+
 static guint32 sys_open(FwpSemihosting *host, const Call *call)
 {
     g_autofree char *name = read_name(host, call->words[0], call->words[2]);
@@ -117,6 +135,8 @@ static guint32 sys_open(FwpSemihosting *host, const Call *call)
             host->refused_file = g_steal_pointer(&name);
         return FAILED;
     }
+    if (file.kind == HOST_FILE)
+        keep_file(host, name, file.fd);
     host->files[handle] = file;
     return handle;
 }
@@ -366,6 +386,7 @@ FwpSemihosting *fwp_semihosting_new(FwpSimMachine *machine, const FwpSemihosting
     FwpSemihosting *host = g_new0(FwpSemihosting, 1);
     host->machine = machine;
     host->config = *config;
+    host->opened = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     host->folder = folder;
     machine->cpu->host = (FwpHost){serve, print, host};
     return host;
@@ -378,6 +399,7 @@ void fwp_semihosting_free(FwpSemihosting *host)
     if (host->folder >= 0)
         close(host->folder);
     g_free(host->refused_file);
+    g_hash_table_unref(host->opened);
     g_free(host);
 }
 

@@ -11,6 +11,8 @@ typedef struct {
     const double *hertz; /* the core's clock, which may change */
     void (*print)(gpointer data, const char *bytes, gsize size);
     gpointer data;
+    /* Gets each file as it was before the firmware first read it. May be NULL. */
+    void (*keep)(gpointer data, const char *path, GBytes *bytes);
 } FwpSemihostingConfig;
 
 /* Becomes @machine's host; free it once the machine has stopped running. */

@@ -206,3 +206,22 @@ const FwpRuleType fwp_erases_rule = {
     .start = start_erase,
     .write = erase,
 };
+
+static gboolean program_word(FwpRule *rule, GError **error)
+{
+    FwpMemory *memory = rule->cpu->memory;
+    guint32 address = rule->operands[0].number, old;
+
+    if (!fwp_memory_holds(memory, address, sizeof old))
+        return fwp_fail(error, FWP_ERROR_FAILED, _("%s is not in flash; add a “flash” line"),
+                        rule->operands[0].text);
+    memcpy(&old, memory->bytes + address, sizeof old);
+    if (old == G_MAXUINT32)
+        memcpy(memory->bytes + address, &rule->operands[1].number, sizeof old);
+    return TRUE;
+}
+
+const FwpRuleType fwp_programmed_rule = {
+    {"programmed", {{FWP_OPERAND_NUMBER, NULL, "ADDRESS"}, {FWP_OPERAND_NUMBER, NULL, "VALUE"}}},
+    .start = program_word,
+};

@@ -85,4 +85,4 @@ gboolean fwp_rule_reads_console(const FwpStatement *statement);
 extern const FwpRuleType fwp_timer_rule, fwp_compare_rule;
 /* core-rules.c */
 extern const FwpRuleType fwp_interrupt_rule, fwp_periodic_rule, fwp_skip_rule, fwp_exit_rule,
-    fwp_unlocks_rule, fwp_erases_rule;
+    fwp_unlocks_rule, fwp_erases_rule, fwp_programmed_rule;
