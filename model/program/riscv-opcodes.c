@@ -12,7 +12,7 @@ typedef struct {
     FwpRiscvOperation operation;
     const char *syntax, *pattern;
     const char *order; /* of the immediate's bits, as the specification writes it */
-    guint8 rd, rs1;    /* where they are implied */
+    guint rd, rs1;     /* where they are implied */
 } Encoding;
 
 #define OP(name) FWP_RISCV_##name

@@ -63,12 +63,12 @@ static void test_faults(void)
         {"int main(void) { __asm(\"amoadd.w a0, a0, (%0)\" :: \"r\"(0x80200001)); }",
          "(StoreAddressMisaligned)"},
         {"int main(void) { __asm(\"csrw mstatus, zero; fadd.s fa0, fa1, fa2\"); }",
-         "illegal instruction, fadd.s fa0, fa1, fa2"},
+         "illegal instruction, “fadd.s fa0, fa1, fa2”"},
         {"int main(void) { __asm(\"csrw mtvec, zero; ecall\"); }", "no trap handler"},
         {"int main(void) { __asm(\".insn 0x02c5f553\"); }",
-         "unsupported instruction, fadd.d fa0, fa1, fa2"},
+         "unsupported instruction, “fadd.d fa0, fa1, fa2”"},
         {"int main(void) { __asm(\"la a0, 1f; csrw mtvec, a0; unimp; .balign 4; 1: mret\"); }",
-         "illegal instruction, unimp"},
+         "illegal instruction, “unimp”"},
     };
 
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -58,6 +58,7 @@ static void test_results(gconstpointer is_riscv)
     build(is_riscv, "int main(void) { return 256; }");
     CHECK({ARGV("--until-return"), 4, "return", "status 256"},
           {NO_OPTIONS, 4, "endless_loop", "status 256"},
+          {ARGV("--region", "all=main"), 4, "endless_loop", "status 256"},
           {ARGV("--duration", "1s"), 4, "duration", "status 256"});
 
     build(is_riscv, "int main(void) { _exit(3); }");

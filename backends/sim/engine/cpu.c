@@ -189,6 +189,11 @@ void fwp_cpu_set_breakpoint(FwpCpu *cpu, guint32 address, gboolean is_set)
     cpu->memory->code_is_stale = TRUE;
 }
 
+gboolean fwp_cpu_shares_breakpoint(const FwpCpu *cpu, guint32 address)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(cpu->breakpoints, GUINT_TO_POINTER(address))) > 1;
+}
+
 gboolean fwp_cpu_has_breakpoint(const FwpCpu *cpu, guint32 address)
 {
     return g_hash_table_contains(cpu->breakpoints, GUINT_TO_POINTER(address));

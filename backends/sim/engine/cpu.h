@@ -162,6 +162,8 @@ void fwp_cpu_spend(FwpCpu *cpu, guint32 address, guint cycles);
 /* Only between runs. One that is set twice must be cleared twice. */
 void fwp_cpu_set_breakpoint(FwpCpu *cpu, guint32 address, gboolean is_set);
 gboolean fwp_cpu_has_breakpoint(const FwpCpu *cpu, guint32 address);
+/* Whether it has been set more than once. */
+gboolean fwp_cpu_shares_breakpoint(const FwpCpu *cpu, guint32 address);
 
 /* Before the first run: the function at @address will only return @result. */
 void fwp_cpu_skip_function(FwpCpu *cpu, guint32 address, guint32 result);

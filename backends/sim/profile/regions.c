@@ -28,9 +28,8 @@ static void set_breakpoints(FwpSimRegions *regions, const GArray *addresses)
     for (guint i = 0; addresses && i < addresses->len; i++) {
         guint32 address = g_array_index(addresses, guint64, i);
 
-        if (!fwp_cpu_has_breakpoint(regions->cpu, address))
-            g_hash_table_add(regions->own_breakpoints, GUINT_TO_POINTER(address));
-        fwp_cpu_set_breakpoint(regions->cpu, address, TRUE);
+        if (g_hash_table_add(regions->own_breakpoints, GUINT_TO_POINTER(address)))
+            fwp_cpu_set_breakpoint(regions->cpu, address, TRUE);
     }
 }
 
@@ -62,7 +61,8 @@ FwpStop fwp_sim_regions_run(FwpSimRegions *regions, gint64 until, FwpPrecision p
     FwpCpu *cpu = regions->cpu;
 
     while (fwp_cpu_run(cpu, until, precision) == FWP_STOP_BREAKPOINT) {
-        if (g_hash_table_contains(regions->own_breakpoints, GUINT_TO_POINTER(cpu->pc)))
+        if (g_hash_table_contains(regions->own_breakpoints, GUINT_TO_POINTER(cpu->pc)) &&
+            !fwp_cpu_shares_breakpoint(cpu, cpu->pc))
             cpu->stop = FWP_STOP_NONE;
         fwp_core_reach(fwp_profiler_core(regions->profiler), cpu->time, cpu->pc);
         if (cpu->stop != FWP_STOP_NONE)

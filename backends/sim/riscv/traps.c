@@ -41,11 +41,8 @@ static gboolean has_handler(const FwpRiscv *hart)
 
 static void note_instruction(FwpCpu *cpu, const char *name, const char *cause)
 {
-    FwpRiscvInstruction instruction = fwp_riscv_instruction_at(cpu, cpu->pc);
-    g_autofree char *text = fwp_riscv_text(&instruction, cpu->pc);
-
-    cpu->fault = (FwpFault){TRUE, cpu->time, cpu->pc, name};
-    g_snprintf(cpu->fault.cause, sizeof cpu->fault.cause, "%s, %s", cause, text);
+    cpu->fault = (FwpFault){TRUE, cpu->time, cpu->pc, name, .blames_instruction = TRUE};
+    g_strlcpy(cpu->fault.cause, cause, sizeof cpu->fault.cause);
 }
 
 /* The instruction at @from is to blame. */
