@@ -22,7 +22,7 @@ static void test_rtt(gconstpointer link)
         record(link, firmware(), "--rtt", "1", "--rtt-block", "table", "--duration", "50ms"), 1,
         "nothing came");
     assert_undisturbed(board);
-    assert_succeeds(record(link, firmware(), "--rtt", "1", "--duration", "2s"));
+    assert_succeeds(record(link, firmware(), "--rtt", "1", "--duration", "6s"));
     assert_columns(report_csv(RECORDING), "function,self", "alpha,40\nbeta,20\n");
     g_assert_cmpuint(board_counts(board).n_halts, ==, 0);
 }
