@@ -18,6 +18,8 @@
 #define SAMPLE_SHARE 0.4 /* of what the rest leaves, so that bursts have room */
 #define TRIAL_TIME (150 * G_TIME_SPAN_MILLISECOND)
 #define SETTLING_TIME (20 * G_TIME_SPAN_MILLISECOND)
+#define LONGEST_DRAIN (5 * G_TIME_SPAN_SECOND)
+#define FEWEST_READS 8 /* so that a host that stalls does not take that for silence */
 #define FEWEST_PHASES 16
 
 #define DWT_CYCCNTENA 1U
@@ -140,8 +142,7 @@ static gboolean enable_itm(FwpSession *session, GError **error)
     /* Only some cores have these locks. */
     fwp_link_write_word(core->link, core->number, ITM_LAR, CORESIGHT_UNLOCK, NULL);
     fwp_link_write_word(core->link, core->number, DWT_LAR, CORESIGHT_UNLOCK, NULL);
-    return change(session, ITM_TCR, ITM_SETTINGS, ITM_TRACING, error) &&
-           change(session, ITM_TER, ~0U, ~0U, error);
+    return change(session, ITM_TCR, ITM_SETTINGS, ITM_TRACING, error);
 }
 
 /* The period may be changed only while nothing uses it. The cycle counter is never stopped, since
@@ -153,7 +154,8 @@ gboolean fwp_swo_start(FwpSession *session, const FwpSwoSetup *setup, GError **e
     guint32 timing = DWT_CYCCNTENA | DWT_SYNCTAP_24 | (is_slow ? DWT_CYCTAP : 0) |
                      preset << DWT_POSTPRESET_SHIFT;
 
-    return change(session, DWT_CTRL, DWT_SETTINGS, timing, error) &&
+    return change(session, ITM_TER, ~0U, ~0U, error) &&
+           change(session, DWT_CTRL, DWT_SETTINGS, timing, error) &&
            change(session, DWT_CTRL, DWT_SETTINGS, timing | DWT_PCSAMPLENA | setup->sources, error);
 }
 
@@ -172,11 +174,32 @@ static void count_packets(gpointer data, const FwpItmPacket *packets, gsize n_pa
 static gboolean listen_for(FwpLink *link, gint64 span, GByteArray *bytes, gboolean *overran,
                            GError **error)
 {
-    for (gint64 end = g_get_monotonic_time() + span; g_get_monotonic_time() < end;) {
+    gint64 end = g_get_monotonic_time() + span;
+
+    for (guint i = 0; i < FEWEST_READS || g_get_monotonic_time() < end; i++) {
         if (!link->class->read_swo(link, bytes, overran, error))
             return FALSE;
         g_usleep(G_TIME_SPAN_MILLISECOND / 2);
     }
+    return TRUE;
+}
+
+/* Silences the pin and takes all that is on its way. A recording that began with the rest of a
+ * packet would make values out of it. */
+static gboolean stop_and_drain(FwpSession *session, GByteArray *bytes, gboolean *overran,
+                               GError **error)
+{
+    gint64 deadline = g_get_monotonic_time() + LONGEST_DRAIN;
+    guint before = 0;
+
+    if (!change(session, DWT_CTRL, DWT_SETTINGS, DWT_CYCCNTENA, error) ||
+        !change(session, ITM_TER, ~0U, 0, error))
+        return FALSE;
+    do {
+        before = bytes->len;
+        if (!listen_for(session->target->link, SETTLING_TIME, bytes, overran, error))
+            return FALSE;
+    } while (bytes->len > before && g_get_monotonic_time() < deadline);
     return TRUE;
 }
 
@@ -193,8 +216,7 @@ static gboolean measure_load(FwpSession *session, FwpSwoSetup *setup, double *lo
     setup->sample_period = SLOW_TAP * N_PRESETS;
     if (!fwp_swo_start(session, setup, error) ||
         !listen_for(link, TRIAL_TIME, bytes, &overran, error) ||
-        !change(session, DWT_CTRL, DWT_SETTINGS, DWT_CYCCNTENA, error) ||
-        !listen_for(link, SETTLING_TIME, bytes, &overran, error))
+        !stop_and_drain(session, bytes, &overran, error))
         return FALSE;
     fwp_itm_decoder_init(decoder, count_packets, &trial);
     fwp_itm_decoder_feed(decoder, bytes->data, bytes->len);
