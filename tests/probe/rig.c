@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+#define PATIENCE (2 * G_TIME_SPAN_MINUTE)
+
 void add_for_both_links(const char *name, GTestDataFunc test)
 {
     static const char *const links[] = {"cmsis-dap", "openocd"};
@@ -33,29 +35,47 @@ Outcome *record_argv(const char *link, const char *elf, const char *const *flags
     return run_argv((const char *const *)command);
 }
 
-static GSubprocess *start(Board *board, guint n_samples, const char *link, const char *elf,
-                          const char *const *flags)
+static void wait_a_little(GSubprocess *process, gint64 since)
+{
+    g_assert_cmpint(g_get_monotonic_time() - since, <, PATIENCE);
+    if (process && !g_subprocess_get_identifier(process))
+        g_error("the recording has ended too soon");
+    g_usleep(5 * G_TIME_SPAN_MILLISECOND);
+}
+
+void await_samples(Board *board, GSubprocess *process, guint64 count)
+{
+    gint64 since = g_get_monotonic_time();
+
+    for (count += board_counts(board).n_samples; board_counts(board).n_samples < count;)
+        wait_a_little(process, since);
+}
+
+void await_refusals(Board *board, GSubprocess *process, guint64 count)
+{
+    gint64 since = g_get_monotonic_time();
+
+    for (count += board_counts(board).n_refusals; board_counts(board).n_refusals < count;)
+        wait_a_little(process, since);
+}
+
+GSubprocess *start_recording(Board *board, guint n_samples, const char *link, const char *elf,
+                             const char *const *flags)
 {
     g_auto(GStrv) command = spell_command(link, elf, flags);
-    GSubprocess *process =
-        g_subprocess_newv((const char *const *)command, G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL);
+    GSubprocess *process = g_subprocess_newv((const char *const *)command, 0, NULL);
 
-    board_await_samples(board, n_samples);
+    await_samples(board, process, n_samples);
     return process;
 }
 
 void record_samples(Board *board, guint n_samples, const char *link, const char *elf,
                     const char *const *flags)
 {
-    GSubprocess *process = start(board, n_samples, link, elf, flags);
+    GSubprocess *process = start_recording(board, n_samples, link, elf, flags);
 
     g_subprocess_send_signal(process, SIGINT);
     await_recording(process);
-}
-
-GSubprocess *start_recording(Board *board, const char *link)
-{
-    return start(board, 4000, link, DEMO, ARGV("--watch", "ticks"));
 }
 
 void await_recording(GSubprocess *process)

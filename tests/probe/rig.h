@@ -19,8 +19,12 @@ Outcome *record_argv(const char *link, const char *elf, const char *const *flags
 void record_samples(Board *board, guint n_samples, const char *link, const char *elf,
                     const char *const *flags);
 
-/* Records the demo until it ends or is interrupted. Returns once samples flow. */
-GSubprocess *start_recording(Board *board, const char *link);
+/* The same, but it leaves the recording running. */
+GSubprocess *start_recording(Board *board, guint n_samples, const char *link, const char *elf,
+                             const char *const *flags);
+/* Until @board has counted this many more. The @process, which may be NULL, must not end. */
+void await_samples(Board *board, GSubprocess *process, guint64 count);
+void await_refusals(Board *board, GSubprocess *process, guint64 count);
 /* The recording must end well. Frees @process. */
 void await_recording(GSubprocess *process);
 

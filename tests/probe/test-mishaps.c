@@ -8,7 +8,7 @@
 static void test_unplug(gconstpointer link)
 {
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
-    GSubprocess *process = start_recording(board, link);
+    GSubprocess *process = start_recording(board, 4000, link, DEMO, ARGV("--watch", "ticks"));
 
     board_set_condition(board, BOARD_UNPLUGGED);
     await_recording(process);
@@ -21,16 +21,16 @@ static void test_unplug(gconstpointer link)
 static void test_gaps(gconstpointer link)
 {
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
-    GSubprocess *process = start_recording(board, link);
+    GSubprocess *process = start_recording(board, 4000, link, DEMO, ARGV("--watch", "ticks"));
 
     for (BoardCondition mishap = BOARD_WAITS; mishap <= BOARD_UNPOWERED; mishap++) {
         board_set_condition(board, mishap);
-        g_usleep(300 * G_TIME_SPAN_MILLISECOND);
+        await_refusals(board, process, 12);
         board_set_condition(board, BOARD_SOUND);
-        board_await_samples(board, 2000);
+        await_samples(board, process, 2000);
     }
     board_press_reset(board);
-    board_await_samples(board, 6000);
+    await_samples(board, process, 6000);
     g_subprocess_send_signal(process, SIGINT);
     await_recording(process);
     g_assert_cmpstr(health("lost_target_reset"), ==, "1");
@@ -79,7 +79,7 @@ static void test_doubts(void)
     g_autoptr(Board) board =
         board_new(&(BoardConfig){{DEMO}, .has_data_cache = TRUE, .reads_zero_in_sleep = TRUE});
 
-    assert_succeeds(record("cmsis-dap", DEMO, "--duration", "500ms", "--watch", "SystemCoreClock"));
+    record_samples(board, 8000, "cmsis-dap", DEMO, ARGV("--watch", "SystemCoreClock"));
     g_assert_cmpstr(health("warning_data_cache"), !=, "");
     g_assert_cmpfloat(health_number("readings_doubtful"), >, 0);
 
@@ -122,7 +122,7 @@ static void test_join_halted(void)
     g_autofree char *address = NULL;
     g_autoptr(GSubprocess) openocd = start_openocd("init; halt", &address);
 
-    assert_succeeds(record("openocd", DEMO, "--connect", address, "--duration", "300ms"));
+    record_samples(board, 60, "openocd", DEMO, ARGV("--connect", address));
     g_assert_cmpfloat(health_number("halted_percent"), ==, 100);
     g_assert_cmpuint(board_counts(board).n_resumes, ==, 0);
     stop_openocd(openocd);
@@ -134,16 +134,13 @@ static void test_join_until_it_dies(void)
     g_autofree char *address = NULL;
     g_autoptr(GSubprocess) openocd = start_openocd("init", &address);
 
-    assert_succeeds(record("openocd", DEMO, "--connect", address, "--duration", "300ms", "--stacks",
-                           "--allow-halt"));
+    record_samples(board, 12, "openocd", DEMO,
+                   ARGV("--connect", address, "--stacks", "--allow-halt"));
     g_assert_cmpfloat(health_number("total"), ==, board_counts(board).n_resumes);
     g_assert_false(board_counts(board).is_halted);
 
-    GSubprocess *process =
-        g_subprocess_new(G_SUBPROCESS_FLAGS_STDERR_SILENCE, NULL, built_path("fwprof"), "record",
-                         "openocd", "--connect", address, "-o", RECORDING, NULL);
+    GSubprocess *process = start_recording(board, 60, "openocd", DEMO, ARGV("--connect", address));
 
-    board_await_samples(board, 200);
     stop_openocd(openocd);
     await_recording(process);
     g_assert_cmpstr(health("lost_probe_lost"), ==, "1");

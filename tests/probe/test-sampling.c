@@ -9,6 +9,8 @@ static void assert_within_interval(const Csv *table, guint row, double exact)
     double width =
         csv_real(table, row, "self_percent_high") - csv_real(table, row, "self_percent_low");
 
+    g_test_message("%.2f %% for %.2f %%, in an interval %.2f wide",
+                   csv_real(table, row, "self_percent"), exact, width);
     g_assert_cmpfloat(width, <, 50);
     g_assert_cmpfloat_with_epsilon(csv_real(table, row, "self_percent"), exact, width);
 }
@@ -54,6 +56,7 @@ static void assert_ticks_rise(void)
         if (g_str_equal(csv_cell(values, i, "variable"), "SystemCoreClock")) {
             g_assert_cmpint(value, ==, BOARD_CLOCK);
         } else {
+            g_assert_cmpstr(csv_cell(values, i, "variable"), ==, "ticks");
             g_assert_cmpint(value, >=, last);
             last = value;
             first = first ? first : value;
@@ -173,11 +176,12 @@ static void test_swo(gconstpointer link)
 {
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
 
-    assert_succeeds(record(link, DEMO, "--duration", "1s", "--swo", "--watch", "ticks"));
+    record_samples(board, 4000, link, DEMO, ARGV("--swo", "--watch", "ticks"));
     assert_undisturbed(board);
     assert_like_exact("functions", "function");
     assert_ticks_rise();
     g_assert_cmpstr(health("overflows"), ==, "0");
+    g_assert_cmpstr(health("losses"), ==, "0");
 
     g_autoptr(Csv) threads = report_csv(RECORDING, "--table", "threads");
 
@@ -190,8 +194,8 @@ static void test_swo_counter(void)
 {
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
 
-    assert_succeeds(record("cmsis-dap", DEMO, "--duration", "300ms", "--swo", "--swo-baud", "8M",
-                           "--event", "sleep_cycles"));
+    record_samples(board, 4000, "cmsis-dap", DEMO,
+                   ARGV("--swo", "--swo-baud", "8M", "--event", "sleep_cycles"));
 
     g_autoptr(Csv) sleep = report_csv(RECORDING, "--event", "sleep_cycles");
 
@@ -206,7 +210,7 @@ static void test_halting(gconstpointer link)
 
     assert_refuses(record(link, elf, "--duration", "1s"), 1, "--allow-halt");
     assert_undisturbed(board);
-    assert_succeeds(record(link, elf, "--duration", "2s", "--allow-halt"));
+    record_samples(board, 24, link, elf, ARGV("--allow-halt"));
 
     BoardCounts counts = board_counts(board);
     g_autoptr(Csv) paths = report_csv(RECORDING, "--table", "calltree");

@@ -6,7 +6,6 @@
 #include <umockdev.h>
 
 #define NODE "/dev/bus/usb/001/002"
-#define PATIENCE (5 * G_TIME_SPAN_MINUTE)
 
 struct Board {
     UMockdevTestbed *testbed;
@@ -163,14 +162,4 @@ BoardCounts board_counts(Board *board)
         counts.is_halted |= chip->cores[i]->is_halted;
     }
     return counts;
-}
-
-void board_await_samples(Board *board, guint64 count)
-{
-    gint64 deadline = g_get_monotonic_time() + PATIENCE;
-
-    for (count += board_counts(board).n_samples; board_counts(board).n_samples < count;) {
-        g_assert_cmpint(g_get_monotonic_time(), <, deadline);
-        g_usleep(G_TIME_SPAN_MILLISECOND);
-    }
 }

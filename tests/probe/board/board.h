@@ -1,6 +1,6 @@
 /* A virtual board: simulated Cortex-M cores behind an emulated CMSIS-DAP probe, which the real
  * libusb and the real OpenOCD find under umockdev. There is one at a time. Programs that a test
- * starts while it exists see it. */
+ * starts while it exists see it. Its cores run only as the probe carries out commands. */
 #pragma once
 
 #include <glib.h>
@@ -37,7 +37,8 @@ typedef enum {
 typedef struct {
     guint n_halts, n_resumes, n_resets, n_memory_writes; /* by the debugger */
     guint n_changed_registers; /* debug registers that are not as they were at first */
-    guint64 n_samples;         /* reads of the PC, and SWO samples */
+    guint64 n_samples;         /* reads of the PC, SWO samples and halts */
+    guint64 n_refusals;        /* transfers that failed */
     gboolean is_halted;
 } BoardCounts;
 
@@ -51,7 +52,5 @@ void board_set_condition(Board *board, BoardCondition condition);
 void board_press_reset(Board *board);
 void board_poke(Board *board, guint32 address, guint32 value);
 BoardCounts board_counts(Board *board);
-/* Returns once @count more samples have been taken. */
-void board_await_samples(Board *board, guint64 count);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Board, board_free)

@@ -285,6 +285,7 @@ static void write_control(Core *core, guint32 value)
     gboolean halts = (value & 3) == 3;
 
     core->counts->n_halts += halts && !core->is_halted;
+    core->counts->n_samples += halts && !core->is_halted;
     core->counts->n_resumes += !halts && core->is_halted;
     core->is_halted = halts;
 }

@@ -37,6 +37,7 @@ static guint8 transfer(Dap *dap, guint8 request, const guint8 **in, guint8 **out
 
     guint8 ack = chip_transfer(&dap->chip, request, &value);
 
+    dap->chip.counts.n_refusals += ack != ACK_OK;
     if (!is_read) {
         *in += 4;
     } else if (ack == ACK_OK) {

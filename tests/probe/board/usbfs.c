@@ -4,8 +4,9 @@
 #include <math.h>
 #include <sys/ioctl.h>
 
-/* The cores catch up with the host's clock between commands, but not by more than this. */
+/* In microseconds. */
 #define LONGEST_CATCH_UP 20000.0
+#define LONGEST_PAUSE 1000.0
 
 typedef struct {
     gint64 due;
@@ -77,6 +78,16 @@ static gint64 next_frame(const Usbfs *usbfs, double time)
     return usbfs->frame ? (gint64)ceil(time / (double)usbfs->frame) * usbfs->frame : 0;
 }
 
+/* With frames, the cores catch up with the host's clock. Otherwise only traffic moves them, so
+ * that they run alike on any host. The pauses vary, as they do on a real bus. */
+static double pause_before_command(Usbfs *usbfs, double now)
+{
+    if (usbfs->frame)
+        return CLAMP(now - usbfs->busy_until, 0, LONGEST_CATCH_UP);
+    usbfs->random = usbfs->random * 1664525 + 1013904223;
+    return LONGEST_PAUSE * usbfs->random / G_MAXUINT32;
+}
+
 static void execute(Usbfs *usbfs, Request *request)
 {
     double now = (double)g_get_monotonic_time();
@@ -85,11 +96,10 @@ static void execute(Usbfs *usbfs, Request *request)
 
     g_assert_cmpint(request->urb->buffer_length, <=, dap_packet_size(&usbfs->dap));
     memcpy(command, request->buffer, request->urb->buffer_length);
-    if (now > usbfs->busy_until)
-        chip_run(&usbfs->dap.chip, MIN(now - usbfs->busy_until, LONGEST_CATCH_UP) / 1e6);
+    chip_run(&usbfs->dap.chip, pause_before_command(usbfs, now) / 1e6);
     answer->size = dap_execute(&usbfs->dap, command, answer->bytes);
     usbfs->busy_until = MAX(usbfs->busy_until, now) + usbfs->dap.seconds * 1e6;
-    answer->due = usbfs->frame ? next_frame(usbfs, usbfs->busy_until) : (gint64)usbfs->busy_until;
+    answer->due = next_frame(usbfs, usbfs->busy_until);
     request->due = next_frame(usbfs, now);
     g_queue_push_tail(&usbfs->answers, answer);
     complete(usbfs, request, 0, request->urb->buffer_length);

@@ -16,6 +16,7 @@ typedef struct {
     Dap dap;
     gint64 frame;      /* microseconds between the moments when packets move; 0 for at once */
     double busy_until; /* the probe is, with the commands so far */
+    guint32 random;
     GQueue answers, waiting, done;
 } Usbfs;
 
