@@ -69,12 +69,13 @@ static gboolean leaves_rcx_alone(const FwpOp *op)
 static void place_temporary(FwpEmitter *emitter, const FwpOp *op)
 {
     const FwpBlock *block = emitter->block;
-    const FwpOp *end = &block->ops[block->steps[op->instruction + 1].first_op];
 
     if (emitter->temporary != FWP_DISCARD || op->d < FWP_TEMP0 || op->d >= FWP_DISCARD ||
         op->a == op->d || op->b == op->d || op->c == op->d ||
         !(fwp_op_is_plain(op) || (fwp_op_is_access(op) && fwp_op_sets_d(op))))
         return;
+
+    const FwpOp *end = &block->ops[block->steps[op->instruction + 1].first_op];
     for (const FwpOp *later = op + 1; later < end; later++)
         if (!leaves_rcx_alone(later))
             return;

@@ -12,8 +12,8 @@ void fwp_emitter_report_calls(FwpEmitter *emitter)
     FwpCpu *cpu = emitter->cpu;
     FwpOpenCall *innermost = cpu->emitted.innermost_call;
 
-    for (FwpOpenCall *call = cpu->emitted.stack_base; call-- > innermost;) {
-        const FwpCallLink *link = call->link;
+    for (FwpOpenCall *call = cpu->emitted.stack_base; call > innermost;) {
+        const FwpCallLink *link = (--call)->link;
 
         call->link = &no_link;
         if (link != &no_link)
