@@ -253,10 +253,13 @@ static void test_hex(void)
 
 static void test_micropython(void)
 {
-    assert_prints(run_fwprof("record", "sim", "--elf", MICROPYTHON, "--target", "nrf51", "--input",
-                             scratch_file("typed", "2**100\r", -1), "--duration", "200ms", "-o",
-                             RECORDING),
-                  ">>> 2**100\r\n1267650600228229401496703205376\r\n>>> ");
+    assert_succeeds(run_fwprof("record", "sim", "--elf", MICROPYTHON, "--target", "nrf51",
+                               "--input", scratch_file("typed", "2**100\r", -1), "--duration",
+                               "200ms", "-o", RECORDING));
+
+    g_autoptr(Csv) trace = table("trace");
+    g_assert_cmpuint(csv_row(trace, "content", ">>> 2**100"), <,
+                     csv_row(trace, "content", "1267650600228229401496703205376"));
 }
 
 static void test_shipped(void)
