@@ -141,6 +141,7 @@ static void test_errors(void)
 {
     static const char *const cases[][2] = {
         {"\n# note\nconstnat 0 1", "test.target:3: “constnat” is not a keyword"},
+        {"", "is empty"},
         {"constant 0x40000000", "write constant BITS VALUE"},
         {"constant 0x40000000[3] 2", "test.target:1: 2 does not fit"},
         {"constant 0x40000000[32] 1", "outside its register"},

@@ -305,6 +305,8 @@ static gboolean read_file(const Reader *parent, const char *name, GError **error
         g_prefix_error(error, "%s: ", path);
         return FALSE;
     }
+    if (!*text)
+        return fwp_fail(error, FWP_ERROR_FAILED, _("%s is empty; describe the chip in it"), path);
 
     g_autoptr(GArray) peripherals = g_array_new(FALSE, FALSE, sizeof(FwpPeripheral));
     Reader reader = {parent->target, parent->program, parent->n_files, path, peripherals};
