@@ -17,6 +17,7 @@ FwpCpu *fwp_cpu_new(const FwpCoreModel *core, FwpMemory *memory)
     cpu->breakpoints = g_hash_table_new(NULL, NULL);
     cpu->skipped = g_hash_table_new(NULL, NULL);
     cpu->blocks = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    cpu->recent_blocks = g_new0(FwpBlock *, FWP_RECENT_BLOCKS);
     cpu->emitter = fwp_emitter_new(cpu);
     core->architecture->add_devices(cpu);
     return cpu;
@@ -33,7 +34,19 @@ void fwp_cpu_free(FwpCpu *cpu)
     g_hash_table_unref(cpu->breakpoints);
     g_hash_table_unref(cpu->skipped);
     g_hash_table_unref(cpu->blocks);
+    g_free(cpu->recent_blocks);
     g_free(cpu);
+}
+
+static inline FwpBlock **recent_block(FwpCpu *cpu, guint32 address)
+{
+    return &cpu->recent_blocks[address / 2 % FWP_RECENT_BLOCKS];
+}
+
+static gboolean forget_block(gpointer key, gpointer block, gpointer cpu)
+{
+    *recent_block(cpu, fwp_block_address(block)) = NULL;
+    return TRUE;
 }
 
 static void drop_blocks(FwpCpu *cpu)
@@ -42,8 +55,7 @@ static void drop_blocks(FwpCpu *cpu)
         cpu->observer->drop_blocks(cpu->observer_data);
     if (cpu->emitter)
         fwp_emitter_drop_blocks(cpu->emitter);
-    g_hash_table_remove_all(cpu->blocks);
-    memset(cpu->recent_blocks, 0, sizeof cpu->recent_blocks);
+    g_hash_table_foreach_remove(cpu->blocks, forget_block, cpu);
     fwp_memory_forget_code(cpu->memory);
 }
 
@@ -67,7 +79,7 @@ static FwpBlock *add_block(FwpCpu *cpu)
 static inline FwpBlock *find_block(FwpCpu *cpu)
 {
     guint64 key = fwp_cpu_block_key(cpu);
-    FwpBlock **recent = &cpu->recent_blocks[cpu->pc / 2 % FWP_RECENT_BLOCKS];
+    FwpBlock **recent = recent_block(cpu, cpu->pc);
 
     if (G_LIKELY(*recent && (*recent)->key == key))
         return *recent;

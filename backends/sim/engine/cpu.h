@@ -7,7 +7,7 @@
 #include "sim/float/float.h"
 #include "sim/system/memory.h"
 
-#define FWP_RECENT_BLOCKS 4096
+#define FWP_RECENT_BLOCKS 65536
 #define FWP_MAX_INTERRUPTS 240
 #define FWP_N_BUSIEST 9
 
@@ -134,8 +134,8 @@ struct FwpCpu {
     gint64 next_due;
     gint64 breakpoint_time; /* when one last stopped the run */
     GHashTable *breakpoints, *blocks;
-    GHashTable *skipped; /* a function's address → its result */
-    FwpBlock *recent_blocks[FWP_RECENT_BLOCKS];
+    GHashTable *skipped;      /* a function's address → its result */
+    FwpBlock **recent_blocks; /* FWP_RECENT_BLOCKS of them, by address */
     guint64 unobserved_counters[4 * FWP_BLOCK_MAX_STEPS + 1];
 };
 

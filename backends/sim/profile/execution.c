@@ -1,6 +1,7 @@
 #include "sim/profile/execution.h"
 
 #define UNKNOWN_RANGE_SIZE 256
+#define RECENT_SITE_BITS 10
 
 typedef struct {
     const FwpBlock *block;
@@ -26,6 +27,12 @@ typedef struct {
     gint64 count, cycles;
 } Sum;
 
+/* Interrupts keep asking for the same few sites that no counter stands for. */
+typedef struct {
+    guint64 place, shape;
+    FwpKey site;
+} RecentSite;
+
 struct FwpExecution {
     FwpSink *sink;
     FwpSinkTrack *track;
@@ -36,6 +43,7 @@ struct FwpExecution {
     GArray *sums; /* by site */
     GArray *touched_sites;
     gint64 n_instructions;
+    RecentSite recent_sites[1 << RECENT_SITE_BITS];
 };
 
 static void range_free(gpointer data)
@@ -173,7 +181,7 @@ guint64 *fwp_execution_counters(FwpExecution *execution, FwpKey frame, FwpCodeRa
     return touch_sheet(execution, frame, range)->counters;
 }
 
-static void add_sum(FwpExecution *execution, FwpKey site, gint64 count, gint64 cycles)
+static inline void add_sum(FwpExecution *execution, FwpKey site, gint64 count, gint64 cycles)
 {
     if (count == 0 && cycles == 0)
         return;
@@ -201,10 +209,27 @@ static FwpKey one_instruction(FwpExecution *execution, FwpSiteKind kind, FwpKey 
     return fwp_sink_site(execution->sink, &(FwpSite){kind, frame, steps, size, address});
 }
 
+/* @shape tells apart the sites that start at one address. The key is 0 until it is filled in. */
+static FwpKey *recent_site(FwpExecution *execution, FwpKey frame, guint32 address, guint64 shape)
+{
+    guint64 place = (guint64)frame << 32 | address;
+    RecentSite *recent =
+        &execution
+             ->recent_sites[(place ^ shape << 8) * 0x9e3779b97f4a7c15 >> (64 - RECENT_SITE_BITS)];
+
+    if (recent->place != place || recent->shape != shape)
+        *recent = (RecentSite){place, shape};
+    return &recent->site;
+}
+
 FwpKey fwp_execution_instruction_site(FwpExecution *execution, FwpKey frame, guint32 address,
                                       guint size)
 {
-    return one_instruction(execution, FWP_SITE_CODE, frame, address, size);
+    FwpKey *site = recent_site(execution, frame, address, size);
+
+    if (!*site)
+        *site = one_instruction(execution, FWP_SITE_CODE, frame, address, size);
+    return *site;
 }
 
 /* Instructions of a block that run together. */
@@ -214,7 +239,7 @@ typedef struct {
     guint last_cost;
 } Run;
 
-static FwpKey site_of(FwpExecution *execution, FwpKey frame, const Run *run)
+G_GNUC_NO_INLINE static FwpKey site_of(FwpExecution *execution, FwpKey frame, const Run *run)
 {
     guint8 pairs[2 * FWP_BLOCK_MAX_STEPS];
     guint n = 0;
@@ -229,8 +254,8 @@ static FwpKey site_of(FwpExecution *execution, FwpKey frame, const Run *run)
                                     run->first->address});
 }
 
-static void add_run(FwpExecution *execution, FwpKey frame, FwpKey *site, const Run *run,
-                    gint64 count)
+static inline void add_run(FwpExecution *execution, FwpKey frame, FwpKey *site, const Run *run,
+                           gint64 count)
 {
     if (count == 0)
         return;
@@ -259,6 +284,10 @@ static void collect_exits(FwpExecution *execution, Sheet *sheet, const FwpBlock 
         const FwpExit *exit = &block->exits[i];
         CounterSites *sites = &sheet->sites[exit->counter];
         gint64 n_taken = sheet->counters[exit->counter];
+
+        if (n_taken == 0 && n_passed == 0)
+            continue;
+
         Run taken = run_before(block, exit, TRUE), passed = run_before(block, exit, FALSE);
 
         /* A block may end right after a conditional branch, with nothing before its last exit. */
@@ -336,11 +365,13 @@ void fwp_execution_add_part(FwpExecution *execution, FwpKey frame, const FwpBloc
     for (const FwpExit *exit = block->exits; exit < block->exits + block->n_exits; exit++) {
         Run run = run_before(block, exit, FALSE);
         gboolean is_last = run.last >= end - 1;
-        FwpKey site = 0;
+        FwpKey *site = &sheet->sites[exit->counter].passed;
 
         if (is_last && (run.last >= end || exit == &block->exits[block->n_exits - 1]))
             run = (Run){FWP_SITE_CODE, run.first, end - 1, end[-1].cost};
-        add_run(execution, frame, is_last ? &site : &sheet->sites[exit->counter].passed, &run, 1);
+        if (is_last)
+            site = recent_site(execution, frame, run.first->address, (guintptr)end);
+        add_run(execution, frame, site, &run, 1);
         if (is_last)
             break;
     }
@@ -351,6 +382,7 @@ void fwp_execution_drop_blocks(FwpExecution *execution)
     collect(execution);
     g_ptr_array_set_size(execution->sheets, 0);
     g_hash_table_remove_all(execution->ranges);
+    memset(execution->recent_sites, 0, sizeof execution->recent_sites);
 }
 
 guint fwp_execution_flush(FwpExecution *execution, gint64 start, gint64 end)

@@ -215,8 +215,21 @@ static guint widest_access(guint32 address, gsize size)
     return address % 2 == 0 && size >= 2 ? 2 : 1;
 }
 
+/* For a few bytes, such as an exception's frame. */
+static gboolean is_short_and_plain(const FwpMemory *memory, guint32 address, gsize size,
+                                   FwpGranuleFlags flag)
+{
+    return size - 1 < GRANULE_SIZE && size <= SPACE_SIZE - address &&
+           (memory->granules[granule_of(address)] &
+            memory->granules[granule_of(address + size - 1)] & flag);
+}
+
 gboolean fwp_memory_read(FwpMemory *memory, guint32 address, void *bytes, gsize size)
 {
+    if (is_short_and_plain(memory, address, size, FWP_GRANULE_MEMORY)) {
+        memcpy(bytes, memory->bytes + address, size);
+        return TRUE;
+    }
     for (gsize done = 0; done < size;) {
         guint width = widest_access(address + done, size - done);
         guint32 value;
@@ -231,6 +244,10 @@ gboolean fwp_memory_read(FwpMemory *memory, guint32 address, void *bytes, gsize 
 
 gboolean fwp_memory_write(FwpMemory *memory, guint32 address, const void *bytes, gsize size)
 {
+    if (is_short_and_plain(memory, address, size, FWP_GRANULE_PLAIN_WRITE)) {
+        memcpy(memory->bytes + address, bytes, size);
+        return TRUE;
+    }
     for (gsize done = 0; done < size;) {
         guint width = widest_access(address + done, size - done);
         guint32 value = 0;

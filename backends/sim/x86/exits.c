@@ -87,8 +87,9 @@ static void emit_look_up(FwpEmitter *emitter, const FwpOp *op)
 
     fwp_x86_load(code, RAX, fwp_x86_in(RCX));
     fwp_x86_immediate(code, X86_AND, fwp_x86_in(RAX), 2 * (FWP_RECENT_BLOCKS - 1));
-    detour.jumps[0] =
-        jump_if_null(emitter, fwp_x86_indexed(CPU, RAX, 2, G_STRUCT_OFFSET(FwpCpu, recent_blocks)));
+    fwp_x86_shift(code, X86_SHIFT_LEFT, RAX, 2);
+    emit_64(emitter, X86_ADD, RAX, CPU_FIELD(recent_blocks));
+    detour.jumps[0] = jump_if_null(emitter, fwp_x86_at(RAX, 0));
     detour.jumps[1] = jump_unless_equal(emitter, RCX, FIELD(RAX, FwpBlock, key));
     fwp_x86_pointer(code, RCX, emitter->block->owner);
     emit_64(emitter, X86_COMPARE, RCX, FIELD(RAX, FwpBlock, owner));
