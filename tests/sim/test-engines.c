@@ -46,7 +46,7 @@ typedef struct {
 } Shape;
 
 /* None of these names SP or PC as a result, so that the stream keeps going. */
-static const Shape shapes[] = {
+static const Shape thumb_shapes[] = {
     {0x0000, 0x1fff},         {0x2000, 0x1fff},         {0x4000, 0x03ff},
     {0x4000, 0x03ff},         {0x4400, 0x00bb},         {0x4600, 0x00bb},
     {0x4800, 0x07ff},         {0x5000, 0x0fff},         {0x6000, 0x1fff},
@@ -61,6 +61,22 @@ static const Shape shapes[] = {
     {0xed000a00, 0x0097310f}, {0xeef1fa10, 0x00000000},
 };
 
+static const Shape riscv_shapes[] = {
+    {0x00000033, 0x00f7f780}, {0x00000033, 0x01fff780}, {0x40000033, 0x00f78780},
+    {0x40005033, 0x00f78780}, {0x02000033, 0x00f7f780}, {0x00000013, 0xfff7f780},
+    {0x00001013, 0x01f7c780}, {0x40005013, 0x01f78780}, {0x00000037, 0xfffff780},
+    {0x00000003, 0x03f7f780}, {0x00002003, 0x03c78780}, {0x00000023, 0x00f7be00},
+    {0x00000063, 0x00f7fe00}, {0x00007053, 0x18318180}, {0x00007043, 0x1831818c},
+    {0x00002007, 0x03c78180}, {0x0000202f, 0xe0f78780},
+};
+
+static guint32 random_instruction(const Shape *shapes, guint n_shapes)
+{
+    const Shape *shape = &shapes[random_below(n_shapes)];
+
+    return shape->fixed | (g_test_rand_int() & shape->free);
+}
+
 static guint16 *put_instruction(guint16 *at, guint32 bits)
 {
     if (bits > G_MAXUINT16)
@@ -69,24 +85,44 @@ static guint16 *put_instruction(guint16 *at, guint32 bits)
     return at;
 }
 
-static void fill_ram(guint32 *ram)
+static void write_thumb(guint32 *ram)
 {
     /* Steps over two bytes, out of any IT block, with the stacked xPSR left in R11 to compare. */
     static const guint16 fault_handler[] = {0x9806, 0x3002, 0x9006, 0x9807, 0x4683,
                                             0x2001, 0x0600, 0x9007, 0x4770};
     guint16 *start = (guint16 *)ram + STREAM / 2, *at = start;
 
-    for (guint i = 0; i < RAM_SIZE / 4; i++)
-        ram[i] = i < 16 ? HANDLER | 1 : i >= DATA / 4 && i < DATA / 4 + 512 ? random_value() : 0;
+    for (guint i = 0; i < 15; i++)
+        ram[i] = HANDLER | 1;
     ram[15] = (HANDLER + sizeof fault_handler - 2) | 1; /* SysTick only returns */
     memcpy(ram + HANDLER / 4, fault_handler, sizeof fault_handler);
-    for (guint n = 1 + random_below(24); n > 0; n--) {
-        const Shape *shape = &shapes[random_below(G_N_ELEMENTS(shapes))];
-
-        at = put_instruction(at, shape->fixed | (g_test_rand_int() & shape->free));
-    }
+    for (guint n = 1 + random_below(24); n > 0; n--)
+        at = put_instruction(at, random_instruction(thumb_shapes, G_N_ELEMENTS(thumb_shapes)));
     for (guint n = 0; n < 8; n++, at++)
         *at = 0xe000 | ((start - at - 2) & 0x7ff); /* B to the start */
+}
+
+static void write_riscv(guint32 *ram)
+{
+    /* Sets MTVEC, allows floats and the timer's interrupt, and calls the handler. */
+    static const guint32 start[] = {0x10000f93, 0x305f9073, 0x00006fb7, 0x088f8f93,
+                                    0x300fa073, 0x304fa073, 0x00000073};
+    /* Sets the timer 700 ticks ahead, and steps over an instruction. */
+    static const guint32 handler[] = {0x0200cf37, 0xff8f2f83, 0x2bcf8f93, 0x02004f37, 0x01ff2023,
+                                      0x000f2223, 0x34102ff3, 0x004f8f93, 0x341f9073, 0x30200073};
+    guint32 *at = ram + STREAM / 4;
+
+    memcpy(ram + HANDLER / 4, handler, sizeof handler);
+    memcpy(ram, start, sizeof start);
+    for (guint n = 1 + random_below(24); n > 0; n--)
+        *at++ = random_instruction(riscv_shapes, G_N_ELEMENTS(riscv_shapes));
+    for (guint n = 0; n < 8; n++)
+        *at++ = ram[G_N_ELEMENTS(start) + n] = STREAM << 20 | 0x67; /* JALR to the stream */
+}
+
+static gboolean is_arm(const char *core)
+{
+    return g_str_has_prefix(core, "cortex");
 }
 
 static void write_word(FwpSimMachine *machine, guint32 address, guint32 value)
@@ -100,6 +136,8 @@ static FwpSimMachine *start_machine(const char *core, const guint32 *ram, guint3
         fwp_machine_new_bare(core, &(FwpBoot){0, DATA - 0x100}, RAM_SIZE, NULL);
 
     memcpy(machine->memory->bytes, ram, RAM_SIZE);
+    if (!is_arm(core))
+        return machine;
     machine->cpu->pc = STREAM;
     write_word(machine, COPROCESSOR_ACCESS, G_MAXUINT32);
     write_word(machine, SYSTICK_RELOAD, tick);
@@ -130,7 +168,10 @@ static gboolean compare_stream(const char *core)
     static guint32 ram[RAM_SIZE / 4];
     guint32 tick = 200 + random_below(2000);
 
-    fill_ram(ram);
+    memset(ram, 0, sizeof ram);
+    for (guint i = 0; i < 512; i++)
+        ram[DATA / 4 + i] = random_value();
+    (is_arm(core) ? write_thumb : write_riscv)(ram);
 
     g_autoptr(FwpSimMachine) ours = start_machine(core, ram, tick);
     g_autoptr(FwpSimMachine) oracle = start_machine(core, ram, tick);
@@ -138,7 +179,7 @@ static gboolean compare_stream(const char *core)
     for (guint slice = 0; slice < N_SLICES; slice++) {
         guint cycles = 1 + random_below(slice == 0 ? 10000 : 600);
 
-        for (guint i = 0; i <= 12; i++)
+        for (guint i = !is_arm(core); i <= (is_arm(core) ? 12 : 16); i++)
             ours->cpu->registers[i] = oracle->cpu->registers[i] = random_value();
         g_assert_cmpint(fwp_machine_run(ours, cycles), ==, fwp_machine_run(oracle, cycles));
         assert_same_state(ours->cpu, oracle->cpu);
@@ -151,14 +192,8 @@ static void test_streams(void)
     g_auto(GStrv) cores = fwp_machine_list_cores();
     guint n_streams = g_test_thorough() ? 100 * N_STREAMS : N_STREAMS, n_emitted = 0;
 
-    for (guint i = 0; i < n_streams;) {
-        const char *core = cores[random_below(g_strv_length(cores))];
-
-        if (g_str_has_prefix(core, "cortex")) {
-            n_emitted += compare_stream(core);
-            i++;
-        }
-    }
+    for (guint i = 0; i < n_streams; i++)
+        n_emitted += compare_stream(cores[i % g_strv_length(cores)]);
 #ifdef __x86_64__
     g_assert_cmpuint(n_emitted, >, n_streams / 2);
 #endif
@@ -174,21 +209,21 @@ static char *report(const char *recording, const char *table)
 }
 
 typedef struct {
-    const char *name, *file, *flags;
+    const char *name, *file, *flags, *watch;
 } Program;
 
 static void test_program(gconstpointer data)
 {
-    static const char *const tables[] = {"instructions", "calltree", "functions", "threads",
-                                         "trace"};
+    static const char *const tables[] = {"instructions", "calltree", "functions",
+                                         "threads",      "values",   "trace"};
     const Program *program = data;
     const char *interpreted = scratch_path("interpreted.fwprof");
 
-    build_file(program->file, program->flags);
+    (strstr(program->flags, "rv32") ? build_riscv_file : build_file)(program->file, program->flags);
 
-    g_autoptr(Outcome) ours = simulate();
+    g_autoptr(Outcome) ours = simulate(program->watch);
     g_autoptr(Outcome) oracle =
-        run_fwprof("record", "sim", "--elf", ELF, "-o", interpreted, "--interpret");
+        run_fwprof("record", "sim", "--elf", ELF, "-o", interpreted, "--interpret", program->watch);
     g_assert_cmpint(ours->status, ==, 0);
     g_assert_cmpstr(ours->out, ==, oracle->out);
     for (guint i = 0; i < G_N_ELEMENTS(tables); i++) {
@@ -204,11 +239,16 @@ int main(int argc, char **argv)
     /* Calls are linked only after the first 250,000, which the longer runs pass. */
     static const Program programs[] = {
         {"kernels", "kernels.c", CORTEX_M3 AT_FLASH "-O2 -DROUNDS=20"},
-        {"kernels-m0", "kernels.c", CORTEX_M0 AT_FLASH "-Os -DROUNDS=20"},
         {"library", "library.c", CORTEX_M3 AT_FLASH "-O2 -DROUNDS=500"},
         {"library-m0", "library.c", CORTEX_M0 AT_FLASH "-O2 -DROUNDS=500"},
         {"floats", "floats.c", CORTEX_M4 AT_FLASH "-O2 -DROUNDS=100"},
         {"doubles", "floats.c", CORTEX_M7 AT_FLASH "-O2 -DROUNDS=100 -DREAL=double"},
+        {"calls", "calls.c", CORTEX_M3 AT_FLASH "-O2", "--watch=watched"},
+        {"calls-m0", "calls.c", CORTEX_M0 AT_FLASH "-O0"},
+        {"messages", "messages.c", CORTEX_M3 AT_FLASH "-O2 -DROUNDS=8000"},
+        {"library-riscv", "library.c", RV32IMAFC "-O2 -DROUNDS=800"},
+        {"floats-riscv", "floats.c", RV32IMAFC "-O2 -DROUNDS=100"},
+        {"scheduler-riscv", "riscv/scheduler.c", RV32IMAC "-O2"},
         {"scheduler", "scheduler.c", CORTEX_M3 AT_FLASH "-O0"},
         {"coroutines", "coroutines.c", CORTEX_M3 AT_FLASH "-O1"},
     };
