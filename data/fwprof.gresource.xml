@@ -3,9 +3,12 @@
   <gresource prefix="/org/fwprof/Fwprof">
     <file alias="style.css">ui/style.css</file>
     <file alias="icons/scalable/apps/org.fwprof.Fwprof.svg">icons/org.fwprof.Fwprof.svg</file>
+    <file alias="gtk/help-overlay.ui">ui/shortcuts.ui</file>
     <file>ui/record-form.ui</file>
+    <file>ui/region-view.ui</file>
     <file>ui/source-text.ui</file>
     <file>ui/source-view.ui</file>
+    <file>ui/state-filter.ui</file>
     <file>ui/status-bar.ui</file>
     <file>ui/table-view.ui</file>
     <file>ui/welcome.ui</file>

@@ -6,10 +6,10 @@
 
 const FwpCoverageStyle fwp_coverage_styles[] = {
     {"executed", N_("Executed"), "✓", "#26a269", FALSE, FALSE},
-    {"partial", N_("Partly executed"), "◐", "#cd9309", FALSE, TRUE},
-    {"not_executed", N_("Not executed"), "✗", "#ed333b", FALSE, TRUE},
+    {"partial", N_("Partly executed"), "◐", "#cd9309", FALSE, TRUE, TRUE},
+    {"not_executed", N_("Not executed"), "✗", "#ed333b", FALSE, TRUE, TRUE},
     {"seen", N_("Seen"), "●", "#26a269", TRUE, FALSE},
-    {"not_seen", N_("Not seen"), "○", "#8b8e8f", TRUE, FALSE},
+    {"not_seen", N_("Not seen"), "○", "#8b8e8f", TRUE, FALSE, TRUE},
     {NULL},
 };
 
@@ -34,7 +34,26 @@ static void note_free(gpointer data)
     g_free(note->count);
     g_free(note->self);
     g_free(note->percent);
+    g_free(note->missed);
     g_free(note);
+}
+
+static char *explain_missed(const char *missed)
+{
+    static const char *const reasons[][2] = {
+        {"branch_taken", N_("a branch was never taken")},
+        {"branch_not_taken", N_("a branch never fell through")},
+        {"branch", N_("a branch went only one way")},
+        {"some_code", N_("some code never ran")},
+    };
+    g_auto(GStrv) ids = g_strsplit(missed ? missed : "", " ", -1);
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < G_N_ELEMENTS(reasons); i++) {
+        if (g_strv_contains((const char *const *)ids, reasons[i][0]))
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "", _(reasons[i][1]));
+    }
+    return g_string_free(text, FALSE);
 }
 
 static void add_note(FwpAnnotation *annotation, guint row, double largest)
@@ -55,6 +74,7 @@ static void add_note(FwpAnnotation *annotation, guint row, double largest)
         .self =
             fwp_cell_number(self) > 0 ? fwp_cell_display(self, FWP_COLUMN_NUMBER) : g_strdup(""),
         .percent = fwp_cell_display(cell_of(table, row, "self_percent"), FWP_COLUMN_PERCENT),
+        .missed = explain_missed(fwp_table_text(table, row, "missed")),
         .heat = fwp_cell_number(self) / largest,
     };
     g_hash_table_insert(annotation->notes, GUINT_TO_POINTER(line), note);
@@ -109,12 +129,38 @@ const FwpLineNote *fwp_annotation_note(const FwpAnnotation *annotation, guint li
     return annotation ? g_hash_table_lookup(annotation->notes, GUINT_TO_POINTER(line)) : NULL;
 }
 
+static guint distance_to(guint line, guint from, int direction)
+{
+    /* It wraps, so the lines on the other side come next, and @from itself last. */
+    return (direction > 0 ? line - from : from - line) - 1;
+}
+
+guint fwp_annotation_find_uncovered(const FwpAnnotation *annotation, guint from, int direction)
+{
+    GHashTableIter notes;
+    gpointer key = NULL;
+    const FwpLineNote *note = NULL;
+    guint found = 0;
+
+    g_hash_table_iter_init(&notes, annotation->notes);
+    while (g_hash_table_iter_next(&notes, &key, (gpointer *)&note)) {
+        guint line = GPOINTER_TO_UINT(key);
+
+        if (note->coverage->is_uncovered &&
+            (!found || distance_to(line, from, direction) < distance_to(found, from, direction)))
+            found = line;
+    }
+    return found;
+}
+
 char *fwp_annotation_describe(const FwpAnnotation *annotation, guint line)
 {
     const FwpLineNote *note = fwp_annotation_note(annotation, line);
     GString *text = g_string_new(NULL);
 
     g_string_printf(text, _("Line %u: %s"), line, note ? _(note->coverage->title) : _("No code"));
+    if (note && *note->missed)
+        g_string_append_printf(text, " (%s)", note->missed);
     if (note && *note->count)
         g_string_append_printf(text, _(" · count %s"), note->count);
     if (note && *note->self)

@@ -11,6 +11,7 @@ typedef struct {
     const char *color;
     gboolean is_sampled;
     gboolean is_tinted; /* it needs attention, so the whole line takes its colour */
+    gboolean is_uncovered;
 } FwpCoverageStyle;
 
 /* Ends with an entry whose id is NULL. */
@@ -19,6 +20,7 @@ extern const FwpCoverageStyle fwp_coverage_styles[];
 typedef struct {
     const FwpCoverageStyle *coverage;
     char *count, *self, *percent; /* as people read them; empty when unknown or nothing */
+    char *missed;                 /* the same, for why it is only partly executed */
     double heat;                  /* its share of the file's hottest line */
 } FwpLineNote;
 
@@ -38,5 +40,8 @@ void fwp_annotation_unref(FwpAnnotation *annotation);
 const FwpLineNote *fwp_annotation_note(const FwpAnnotation *annotation, guint line);
 /* The same as a sentence. The caller frees it. */
 char *fwp_annotation_describe(const FwpAnnotation *annotation, guint line);
+
+/* The next line in @direction, 1 or -1, going round at the end; 0 if all are covered. */
+guint fwp_annotation_find_uncovered(const FwpAnnotation *annotation, guint from, int direction);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpAnnotation, fwp_annotation_unref)

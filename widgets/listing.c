@@ -5,6 +5,11 @@
 #define WIDTH_SAMPLES 200
 #define CHARACTERS_PER_LEVEL 2
 
+gboolean fwp_column_is_name(const FwpColumn *column)
+{
+    return g_str_equal(column->id, "function") || g_str_equal(column->id, "name");
+}
+
 guint fwp_listing_row(const FwpListing *listing, guint position)
 {
     return position < listing->order->len ? g_array_index(listing->order, guint, position)
@@ -33,6 +38,8 @@ char *fwp_listing_text(const FwpListing *listing, guint row, guint column)
 
     if (cell->type == FWP_CELL_TEXT && g_str_equal(about->id, "unit"))
         return g_strdup(fwp_unit_words(cell->text));
+    if (cell->type == FWP_CELL_TEXT && g_str_equal(about->id, "coverage"))
+        return g_strdelimit(g_strdup(cell->text), "_", ' ');
 
     g_autofree char *text = fwp_cell_display(cell, about->type);
 
@@ -117,7 +124,7 @@ static gboolean cells_differ(const FwpCell *a, const FwpCell *b)
 static FwpColumnSummary summarise(const FwpListing *listing, guint column)
 {
     const FwpTable *table = listing->table;
-    gboolean is_indented = column == fwp_table_find_column(table, "function");
+    gboolean is_indented = fwp_column_is_name(&fwp_table_type(table)->columns[column]);
     guint n_rows = fwp_table_n_rows(table), stride = n_rows / WIDTH_SAMPLES + 1;
     FwpColumnSummary summary = {0};
 
@@ -148,6 +155,7 @@ FwpListing *fwp_listing_new(FwpTable *table, const FwpArrangement *arrangement)
     guint n_columns = fwp_table_type(table)->n_columns;
 
     listing->table = fwp_table_ref(table);
+    listing->palette = arrangement->palette;
     listing->depth_column = fwp_table_find_column(table, "depth");
     listing->order = listing->depth_column == FWP_NO_INDEX
                          ? fwp_table_order(table, arrangement->search, arrangement->sort_column,

@@ -2,6 +2,7 @@
  * Once made it is immutable and counted by reference, so any thread may read it. */
 #pragma once
 
+#include "draw/palette.h"
 #include "tables/table.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     guint sort_column; /* or FWP_NO_INDEX */
     gboolean is_descending;
     GHashTable *folded; /* a set of row keys, as guint64 *; may be NULL */
+    FwpPalette palette;
 } FwpArrangement;
 
 typedef struct {
@@ -23,7 +25,11 @@ typedef struct {
     GArray *order; /* of guint: the row at each position */
     FwpColumnSummary *columns;
     guint depth_column; /* FWP_NO_INDEX unless it is a tree */
+    FwpPalette palette;
 } FwpListing;
+
+/* Whether it names its row, and so stands first and takes a tree's indent. */
+gboolean fwp_column_is_name(const FwpColumn *column);
 
 FwpListing *fwp_listing_new(FwpTable *table, const FwpArrangement *arrangement);
 FwpListing *fwp_listing_ref(FwpListing *listing);

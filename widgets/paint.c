@@ -1,7 +1,5 @@
 #include "paint.h"
 
-#include "draw/palette.h"
-
 #include <math.h>
 
 static void paint_bar(GtkSnapshot *snapshot, graphene_rect_t bar, double share,
@@ -25,9 +23,8 @@ void fwp_paint_heat(GtkSnapshot *snapshot, const graphene_rect_t *area, double s
     paint_bar(snapshot, *area, share, &(GdkRGBA){1, 0.6F - 0.2F * heat, 0.1F, 0.45F + 0.1F * heat});
 }
 
-void fwp_paint_swatch(GtkSnapshot *snapshot, const graphene_rect_t *area, FwpFunctionId function)
+void fwp_paint_swatch(GtkSnapshot *snapshot, const graphene_rect_t *area, FwpColor color)
 {
-    FwpColor color = fwp_palette_function(function);
     GskRoundedRect outline;
 
     gtk_snapshot_push_rounded_clip(snapshot, gsk_rounded_rect_init_from_rect(&outline, area, 3));

@@ -1,7 +1,7 @@
 /* The marks that tables and source have in common. */
 #pragma once
 
-#include "tables/function-id.h"
+#include "draw/palette.h"
 
 #include <gtk/gtk.h>
 
@@ -9,5 +9,5 @@
 void fwp_paint_share(GtkSnapshot *snapshot, const graphene_rect_t *area, double share);
 /* The same for time spent in the code itself. */
 void fwp_paint_heat(GtkSnapshot *snapshot, const graphene_rect_t *area, double share);
-/* The colour that @function has on the timeline. */
-void fwp_paint_swatch(GtkSnapshot *snapshot, const graphene_rect_t *area, FwpFunctionId function);
+/* A function's colour. */
+void fwp_paint_swatch(GtkSnapshot *snapshot, const graphene_rect_t *area, FwpColor color);

@@ -1,7 +1,9 @@
 #include "source-view.h"
 
 #include "chooser.h"
+#include "coverage/stored.h"
 #include "job.h"
+#include "program/names.h"
 #include "source-text.h"
 #include "table-grid.h"
 
@@ -30,6 +32,7 @@ struct _FwpSourceView {
     GtkStack *stack;
     AdwStatusPage *message;
     GtkWidget *locate_button, *changed_notice;
+    GtkButton *region_button;
     FwpSourceText *text;
     FwpTableGrid *grid;
 
@@ -37,7 +40,8 @@ struct _FwpSourceView {
     FwpJob *job;
     GPtrArray *source_maps; /* from the files that the user located, newest first */
     FwpListing *listing;
-    char *compiled_path; /* of the function's file */
+    FwpFunctionId function; /* the one on screen */
+    char *compiled_path;    /* of the function's file */
     guint loaded_file;
     gboolean is_changed;
     FwpFunctionId settled_function; /* scrolled to its hottest spot, and now left to the user */
@@ -244,6 +248,42 @@ static void show_source(FwpSourceView *view, const Request *request)
     view->settled_function = request->function;
 }
 
+static gboolean shows_text(FwpSourceView *view)
+{
+    return gtk_stack_get_visible_child(view->stack) == GTK_WIDGET(view->text);
+}
+
+/* NULL unless a function of the program is on screen. */
+static const FwpFunction *shown_code(FwpSourceView *view)
+{
+    const FwpSnapshot *snapshot = fwp_view_state_snapshot(view->state);
+
+    return snapshot ? fwp_function_id_function(snapshot, view->function) : NULL;
+}
+
+static gboolean get_marked_lines(FwpSourceView *view, guint *first, guint *last)
+{
+    fwp_source_text_get_lines(view->text, first, last);
+    return shows_text(view) && !view->is_changed && *first < *last;
+}
+
+static gboolean can_be_timed(FwpSourceView *view)
+{
+    return shown_code(view) &&
+           !fwp_coverage_is_stored(fwp_snapshot_program(fwp_view_state_snapshot(view->state)));
+}
+
+static void show_region_button(FwpSourceView *view)
+{
+    guint first = 0, last = 0;
+    g_autofree char *label = get_marked_lines(view, &first, &last)
+                                 ? g_strdup_printf(_("Time Lines %u–%u…"), first, last)
+                                 : g_strdup(_("Time Function…"));
+
+    gtk_button_set_label(view->region_button, label);
+    gtk_widget_set_visible(GTK_WIDGET(view->region_button), can_be_timed(view));
+}
+
 static void show(gpointer widget, gpointer data)
 {
     FwpSourceView *view = widget;
@@ -265,6 +305,8 @@ static void show(gpointer widget, gpointer data)
         show_message(view, _("No Debug Data"),
                      _("Build this function with -g to see its source, or switch to Asm to see "
                        "the instructions."));
+    view->function = request->function;
+    show_region_button(view);
 }
 
 static const FwpJobType job_type = {prepare, work, show, free_request};
@@ -279,6 +321,7 @@ static void on_state_changed(FwpSourceView *view, FwpViewChange change)
 {
     if (change & FWP_VIEW_RECORDING) {
         view->loaded_file = FWP_NO_INDEX;
+        view->function = 0;
         fwp_table_grid_set_listing(view->grid, NULL);
         g_clear_pointer(&view->listing, fwp_listing_unref);
     }
@@ -286,7 +329,7 @@ static void on_state_changed(FwpSourceView *view, FwpViewChange change)
         start_afresh(view);
     else if (change & FWP_VIEW_FILTER)
         fwp_job_restart(view->job);
-    else
+    else if (change & FWP_VIEW_SNAPSHOT)
         fwp_job_refresh(view->job);
 }
 
@@ -311,6 +354,37 @@ static void locate(GtkWidget *widget, const char *action, GVariant *parameter)
     else
         fwp_choose_path(widget, _("Locate Source File"), GTK_FILE_CHOOSER_ACTION_OPEN, NULL,
                         use_located_file);
+}
+
+/* A static function of the same file hides any other of that name. */
+static const FwpFunction *find_function(const FwpProgram *program, const char *name, guint file)
+{
+    guint n_functions = 0;
+    const FwpFunction *functions = fwp_program_functions(program, &n_functions), *found = NULL;
+
+    for (guint i = 0; *name && i < n_functions; i++) {
+        if (fwp_name_matches(functions[i].name, name) && (!found || functions[i].file == file))
+            found = &functions[i];
+    }
+    return found;
+}
+
+static void follow(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    FwpSourceView *view = FWP_SOURCE_VIEW(widget);
+    g_auto(GStrv) names = fwp_source_text_names(view->text);
+
+    for (guint i = 0; shown_code(view) && shows_text(view) && names[i]; i++) {
+        const FwpFunction *callee =
+            find_function(fwp_snapshot_program(fwp_view_state_snapshot(view->state)), names[i],
+                          view->loaded_file);
+
+        if (callee && callee != shown_code(view)) {
+            fwp_view_state_set_function(view->state, fwp_function_id_of(callee));
+            return;
+        }
+    }
+    gtk_widget_error_bell(widget);
 }
 
 static void dispose(GObject *object)
@@ -346,7 +420,10 @@ static void fwp_source_view_class_init(FwpSourceViewClass *class)
     gtk_widget_class_bind_template_child(widget, FwpSourceView, locate_button);
     gtk_widget_class_bind_template_child(widget, FwpSourceView, changed_notice);
     gtk_widget_class_bind_template_child(widget, FwpSourceView, text);
+    gtk_widget_class_bind_template_child(widget, FwpSourceView, region_button);
     gtk_widget_class_bind_template_callback(widget, start_afresh);
+    gtk_widget_class_add_binding_action(widget, GDK_KEY_F12, 0, "source.follow", NULL);
+    gtk_widget_class_install_action(widget, "source.follow", NULL, follow);
     gtk_widget_class_install_action(widget, "source.locate", "s", locate);
 }
 
@@ -362,6 +439,8 @@ static void fwp_source_view_init(FwpSourceView *view)
         FWP_TABLE_GRID(fwp_table_grid_new(fwp_table_type_find("instructions", NULL), in_heading));
     gtk_stack_add_child(view->stack, GTK_WIDGET(view->grid));
     g_signal_connect_swapped(view->grid, "sorted", G_CALLBACK(start_afresh), view);
+    g_signal_connect_object(view->text, "moved", G_CALLBACK(show_region_button), view,
+                            G_CONNECT_SWAPPED);
 }
 
 GtkWidget *fwp_source_view_new(FwpViewState *state)
@@ -377,4 +456,54 @@ GtkWidget *fwp_source_view_new(FwpViewState *state)
 FwpListing *fwp_source_view_listing(FwpSourceView *view)
 {
     return view->listing;
+}
+
+/* The file's name alone, unless another file of the program has it too. */
+static char *name_file(FwpSourceView *view)
+{
+    guint n_files = 0;
+    const char *const *files =
+        fwp_program_files(fwp_snapshot_program(fwp_view_state_snapshot(view->state)), &n_files);
+    g_autofree char *name = g_path_get_basename(view->compiled_path);
+
+    for (guint i = 0; i < n_files; i++) {
+        g_autofree char *other = g_path_get_basename(files[i]);
+
+        if (i != view->loaded_file && g_str_equal(name, other))
+            return g_strdup(view->compiled_path);
+    }
+    return g_steal_pointer(&name);
+}
+
+char *fwp_source_view_region(FwpSourceView *view)
+{
+    const FwpFunction *code = shown_code(view);
+    guint first = 0, last = 0;
+
+    if (!can_be_timed(view))
+        return NULL;
+    if (!get_marked_lines(view, &first, &last)) {
+        g_autofree char *name = g_strndup(code->name, strcspn(code->name, "(<="));
+
+        return g_strdup_printf("%s=%s", name, code->name);
+    }
+
+    g_autofree char *file = name_file(view);
+    g_autofree char *stem = g_path_get_basename(file);
+
+    stem[strcspn(stem, ".=")] = '\0';
+    return g_strdup_printf("%s_%u_%u=%s:%u..%u", stem, first, last, file, first, last);
+}
+
+void fwp_source_view_go_to_uncovered(FwpSourceView *view, int direction)
+{
+    if (!shows_text(view) || !fwp_source_text_go_to_uncovered(view->text, direction))
+        gtk_widget_error_bell(GTK_WIDGET(view));
+}
+
+gboolean fwp_source_view_start_search(FwpSourceView *view)
+{
+    if (shows_text(view))
+        fwp_source_text_start_search(view->text);
+    return shows_text(view);
 }

@@ -13,3 +13,11 @@ GtkWidget *fwp_source_view_new(FwpViewState *state);
 
 /* The lines or the instructions on screen, or NULL. Take a reference for another thread. */
 FwpListing *fwp_source_view_listing(FwpSourceView *view);
+
+/* The selected lines, or else the function, as a value for --region; NULL if there is neither. The
+ * caller frees it. */
+char *fwp_source_view_region(FwpSourceView *view);
+/* @direction is 1 or -1. */
+void fwp_source_view_go_to_uncovered(FwpSourceView *view, int direction);
+/* FALSE unless it shows source. */
+gboolean fwp_source_view_start_search(FwpSourceView *view);

@@ -1,6 +1,8 @@
 #include "status-bar.h"
 
+#include "clock.h"
 #include "job.h"
+#include "state-filter.h"
 #include "store/query.h"
 #include "words.h"
 
@@ -8,8 +10,8 @@
 
 struct _FwpStatusBar {
     GtkBox parent;
-    GtkLabel *meaning, *losses, *range, *thread;
-    GtkWidget *hint, *range_button, *thread_button;
+    GtkLabel *meaning, *losses, *range, *thread, *baseline;
+    GtkWidget *hint, *range_button, *thread_button, *baseline_button;
 
     FwpViewState *state;
     FwpJob *job;
@@ -67,13 +69,14 @@ static void show(gpointer widget, gpointer data)
 {
     FwpStatusBar *bar = widget;
     Request *request = data;
+    gboolean is_timed = fwp_snapshot_timing(request->snapshot) != FWP_TIMING_NONE;
     g_autofree char *count = fwp_count_words((gint64)request->n_losses);
     g_autofree char *losses = g_strdup_printf(
         ngettext("Data lost in %s place", "Data lost in %s places", request->n_losses), count);
     g_autofree char *meaning =
         request->unit ? g_strdup_printf("%s · %s ·", fwp_quality_words(request->quality),
                                         fwp_unit_words(request->unit))
-                      : g_strdup(_("Events only ·"));
+                      : g_strdup(is_timed ? _("Events only ·") : _("Counts only ·"));
 
     gtk_label_set_text(bar->meaning, meaning);
     gtk_label_set_text(bar->losses, request->n_losses ? losses : _("nothing lost"));
@@ -105,11 +108,26 @@ static void show_range(FwpStatusBar *bar, const FwpSnapshot *snapshot, FwpRange 
     gtk_widget_set_tooltip_text(bar->range_button, tip);
 }
 
+static void show_baseline(FwpStatusBar *bar)
+{
+    const char *name = fwp_view_state_baseline_name(bar->state);
+    g_autofree char *text = g_strdup_printf(_("Baseline %s"), name ? name : "");
+
+    gtk_label_set_text(bar->baseline, text);
+    gtk_widget_set_visible(bar->baseline_button, name != NULL);
+}
+
+static void clear_baseline(FwpStatusBar *bar)
+{
+    fwp_view_state_set_baseline(bar->state, NULL, NULL);
+}
+
 static void on_state_changed(FwpStatusBar *bar, FwpViewChange change)
 {
     const FwpSnapshot *snapshot = fwp_view_state_snapshot(bar->state);
     const FwpFilter *filter = fwp_view_state_filter(bar->state);
 
+    show_baseline(bar);
     if (!snapshot || !(change & (FWP_VIEW_FILTER | FWP_VIEW_SNAPSHOT)))
         return;
 
@@ -156,6 +174,9 @@ static void fwp_status_bar_class_init(FwpStatusBarClass *class)
     gtk_widget_class_bind_template_child(widget, FwpStatusBar, range_button);
     gtk_widget_class_bind_template_child(widget, FwpStatusBar, thread);
     gtk_widget_class_bind_template_child(widget, FwpStatusBar, thread_button);
+    gtk_widget_class_bind_template_child(widget, FwpStatusBar, baseline);
+    gtk_widget_class_bind_template_child(widget, FwpStatusBar, baseline_button);
+    gtk_widget_class_bind_template_callback(widget, clear_baseline);
     gtk_widget_class_bind_template_callback(widget, clear_range);
     gtk_widget_class_bind_template_callback(widget, clear_thread);
 }
@@ -171,6 +192,8 @@ GtkWidget *fwp_status_bar_new(FwpViewState *state)
     FwpStatusBar *bar = g_object_new(FWP_TYPE_STATUS_BAR, "name", "status", NULL);
 
     bar->state = g_object_ref(state);
+    gtk_box_append(GTK_BOX(bar), fwp_clock_new(state));
+    gtk_box_append(GTK_BOX(bar), fwp_state_filter_new(state));
     g_signal_connect_object(state, "changed", G_CALLBACK(on_state_changed), bar, G_CONNECT_SWAPPED);
     return GTK_WIDGET(bar);
 }

@@ -12,9 +12,9 @@ struct _FwpTableCell {
     GtkWidget parent;
     GtkWidget *text, *arrow;
     guint column;
-    gboolean has_bar, is_heat, names_function;
+    gboolean has_bar, is_heat;
     double share;
-    FwpFunctionId function;
+    FwpColor swatch; /* transparent for none */
     guint64 key;
 };
 
@@ -38,14 +38,9 @@ static gboolean has_bar(const FwpTableType *type, guint column)
     return g_str_equal(id, "self") || g_str_equal(id, "total");
 }
 
-static gboolean names_function(const FwpTableType *type, guint column)
-{
-    return g_str_equal(type->columns[column].id, "function");
-}
-
 int fwp_column_extra_width(const FwpTableType *type, guint column)
 {
-    if (names_function(type, column))
+    if (fwp_column_is_name(&type->columns[column]))
         return ARROW_WIDTH + SWATCH_WIDTH;
     return has_bar(type, column) ? BAR_ROOM : 0;
 }
@@ -57,12 +52,12 @@ static void snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
 
     (cell->is_heat ? fwp_paint_heat : fwp_paint_share)(
         snapshot, &GRAPHENE_RECT_INIT(0, 1, width, height - 2), cell->share);
-    if (cell->function) {
+    if (cell->swatch.alpha > 0) {
         int x = gtk_widget_get_margin_start(cell->text) - SWATCH_WIDTH;
         int y = (height - SWATCH_SIZE) / 2;
 
         fwp_paint_swatch(snapshot, &GRAPHENE_RECT_INIT(x, y, SWATCH_SIZE, SWATCH_SIZE),
-                         cell->function);
+                         cell->swatch);
     }
     GTK_WIDGET_CLASS(fwp_table_cell_widget_parent_class)->snapshot(widget, snapshot);
 }
@@ -100,7 +95,6 @@ GtkWidget *fwp_table_cell_widget_new(const FwpTableType *type, guint column)
     cell->column = column;
     cell->has_bar = has_bar(type, column);
     cell->is_heat = g_str_has_prefix(about->id, "self");
-    cell->names_function = names_function(type, column);
     if (!fwp_column_is_text(about)) {
         gtk_inscription_set_xalign(GTK_INSCRIPTION(cell->text), 1);
         gtk_widget_add_css_class(cell->text, "numeric");
@@ -165,11 +159,13 @@ void fwp_table_cell_widget_show(FwpTableCell *cell, const FwpListing *listing, g
             fwp_cell_number(value) /
             (about->type == FWP_COLUMN_PERCENT ? 100 : listing->columns[cell->column].largest);
     }
-    if (cell->names_function) {
+    if (fwp_column_is_name(about)) {
         int start = listing->depth_column == FWP_NO_INDEX ? 0 : show_arrow(cell, listing, position);
+        FwpFunctionId function =
+            g_str_equal(about->id, "function") ? fwp_table_row_function(listing->table, row) : 0;
 
-        cell->function = fwp_table_row_function(listing->table, row);
-        gtk_widget_set_margin_start(cell->text, start + (cell->function ? SWATCH_WIDTH : 0));
+        cell->swatch = function ? fwp_palette_function(&listing->palette, function) : (FwpColor){0};
+        gtk_widget_set_margin_start(cell->text, start + (function ? SWATCH_WIDTH : 0));
     }
     gtk_widget_queue_draw(GTK_WIDGET(cell));
 }

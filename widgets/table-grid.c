@@ -266,13 +266,16 @@ typedef enum {
 static Rank rank_column(const FwpTableType *type, guint index)
 {
     static const char *const places[] = {"file", "line", "address", "size", "number", "unit", NULL};
+    static const char *const answers[] = {"line", "extra", NULL};
     const char *id = type->columns[index].id;
+    gboolean is_explanation = g_str_equal(type->id, "slow");
 
-    if (g_str_equal(id, "function"))
+    if (fwp_column_is_name(&type->columns[index]))
         return RANK_FUNCTION;
     if (index == 0)
         return RANK_NAME;
-    if (type->columns[index].type == FWP_COLUMN_PERCENT)
+    if (type->columns[index].type == FWP_COLUMN_PERCENT ||
+        (is_explanation && g_strv_contains(answers, id)))
         return RANK_SHARE;
     return g_strv_contains(places, id) ? RANK_PLACE : RANK_AMOUNT;
 }
@@ -337,7 +340,8 @@ GtkWidget *fwp_table_grid_new(const FwpTableType *type, const char *const *hidde
     grid->columns = g_new0(Column, type->n_columns);
     for (Rank rank = 0; rank < N_RANKS; rank++) {
         for (guint i = 0; i < type->n_columns; i++) {
-            if (rank_column(type, i) == rank && !g_strv_contains(hidden_ids, type->columns[i].id))
+            if (rank_column(type, i) == rank &&
+                !(hidden_ids && g_strv_contains(hidden_ids, type->columns[i].id)))
                 add_column(grid, i);
         }
     }

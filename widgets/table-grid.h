@@ -11,7 +11,7 @@
 #define FWP_TYPE_TABLE_GRID (fwp_table_grid_get_type())
 G_DECLARE_FINAL_TYPE(FwpTableGrid, fwp_table_grid, FWP, TABLE_GRID, AdwBin)
 
-/* The columns in @hidden_ids, which must be static and end with NULL, are never shown. */
+/* The columns in @hidden_ids, a list that ends with NULL or is NULL, are never shown. */
 GtkWidget *fwp_table_grid_new(const FwpTableType *type, const char *const *hidden_ids);
 
 /* The selection stays with its row's key. NULL empties the grid and forgets the selection. */

@@ -22,6 +22,7 @@ struct _FwpTableView {
 
     FwpViewState *state;
     const FwpTableType *type;
+    const FwpTableSource *source;
     FwpJob *job;
     FwpTable *table; /* NULL unless it is up to date, so that a new order need not build it */
     guint n_changes; /* of what the table is built from */
@@ -32,10 +33,12 @@ struct _FwpTableView {
 
 G_DEFINE_FINAL_TYPE(FwpTableView, fwp_table_view, GTK_TYPE_BOX)
 
+static guint picked_signal;
+
 typedef struct {
     const FwpTableType *type;
-    FwpSnapshot *snapshot;
-    FwpFilter filter;
+    const FwpTableSource *source;
+    FwpQuestion question;
     FwpArrangement arrangement;
     char *search;
     guint n_changes;
@@ -62,17 +65,18 @@ static const Page *current_page(FwpTableView *view)
 static gpointer prepare(gpointer widget)
 {
     FwpTableView *view = widget;
-    FwpSnapshot *snapshot = fwp_view_state_snapshot(view->state);
+    FwpQuestion question;
 
-    if (!snapshot)
+    if (!fwp_view_state_ask(view->state, &question))
         return NULL;
 
     Request *request = g_new0(Request, 1);
 
     request->type = view->type;
-    request->snapshot = fwp_snapshot_ref(snapshot);
-    request->filter = *fwp_view_state_filter(view->state);
-    request->filter.start = current_page(view)->start;
+    request->source = view->source;
+    request->question = question;
+    request->arrangement.palette = question.palette;
+    request->question.filter.start = current_page(view)->start;
     request->n_changes = view->n_changes;
     request->table = view->table ? fwp_table_ref(view->table) : NULL;
     request->search = g_strstrip(g_strdup(gtk_editable_get_text(view->search)));
@@ -87,10 +91,13 @@ static gpointer prepare(gpointer widget)
 static void work(gpointer data)
 {
     Request *request = data;
+    const FwpQuestion *question = &request->question;
 
-    if (!request->table)
+    if (!request->table && request->source->build)
+        request->table = request->source->build(request->type, question, &request->error);
+    else if (!request->table)
         request->table =
-            fwp_table_build(request->type, request->snapshot, &request->filter, &request->error);
+            fwp_table_build(request->type, question->snapshot, &question->filter, &request->error);
     if (request->table)
         request->listing = fwp_listing_new(request->table, &request->arrangement);
 }
@@ -99,7 +106,7 @@ static void free_request(gpointer data)
 {
     Request *request = data;
 
-    fwp_snapshot_unref(request->snapshot);
+    fwp_question_clear(&request->question);
     g_hash_table_unref(request->arrangement.folded);
     g_clear_pointer(&request->table, fwp_table_unref);
     g_clear_pointer(&request->listing, fwp_listing_unref);
@@ -157,7 +164,8 @@ static void show_summary(FwpTableView *view, const FwpListing *listing)
 
 static void show_message(FwpTableView *view, const char *title, const char *text)
 {
-    g_autofree char *markup = g_markup_escape_text(text, -1);
+    g_autofree char *sentence = fwp_sentence_words(text);
+    g_autofree char *markup = g_markup_escape_text(sentence, -1);
 
     adw_status_page_set_title(view->message, title);
     adw_status_page_set_description(view->message, markup);
@@ -166,13 +174,15 @@ static void show_message(FwpTableView *view, const char *title, const char *text
 
 static void explain_emptiness(FwpTableView *view, const Request *request)
 {
-    const FwpFilter *filter = &request->filter;
+    const FwpFilter *filter = &request->question.filter;
 
     if (request->error)
         show_message(view, _("Cannot Show This Table"), request->error->message);
-    else if (fwp_table_n_rows(request->table))
+    else if (request->table && fwp_table_n_rows(request->table))
         show_message(view, _("No Matches"), _("Try a different search."));
-    else if (filter->thread || !fwp_range_is_all(filter->range))
+    else if (view->source->hint)
+        show_message(view, _("Nothing to Show"), _(view->source->hint));
+    else if (filter->thread || filter->when || filter->during || !fwp_range_is_all(filter->range))
         show_message(view, _("Nothing in This Selection"),
                      _("Clear the filter in the status bar to see the whole recording."));
     else
@@ -220,9 +230,9 @@ static void on_state_changed(FwpTableView *view, FwpViewChange change)
     }
     if (change & FWP_VIEW_FUNCTION)
         fwp_table_grid_select_function(view->grid, fwp_view_state_function(view->state), TRUE);
-    if (change & (FWP_VIEW_FILTER | FWP_VIEW_SNAPSHOT))
+    if (change & (FWP_VIEW_FILTER | FWP_VIEW_SNAPSHOT | view->source->needs))
         outdate_table(view);
-    if (change & FWP_VIEW_FILTER) {
+    if (change & (FWP_VIEW_FILTER | view->source->needs)) {
         g_array_set_size(view->pages, 1);
         fwp_job_restart(view->job);
     } else if (change & FWP_VIEW_SNAPSHOT) {
@@ -259,6 +269,7 @@ static void on_picked(FwpTableView *view, guint row)
 
     if (function)
         fwp_view_state_set_function(view->state, function);
+    g_signal_emit(view, picked_signal, 0, row);
 }
 
 static void on_activated(FwpTableView *view, guint row)
@@ -305,6 +316,8 @@ static void fwp_table_view_class_init(FwpTableViewClass *class)
 
     G_OBJECT_CLASS(class)->dispose = dispose;
     G_OBJECT_CLASS(class)->finalize = finalize;
+    picked_signal = g_signal_new("picked", FWP_TYPE_TABLE_VIEW, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                 NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
     gtk_widget_class_set_template_from_resource(widget, "/org/fwprof/Fwprof/ui/table-view.ui");
     gtk_widget_class_bind_template_child(widget, FwpTableView, search);
     gtk_widget_class_bind_template_child(widget, FwpTableView, summary);
@@ -327,14 +340,17 @@ static void fwp_table_view_init(FwpTableView *view)
     gtk_widget_init_template(GTK_WIDGET(view));
 }
 
-GtkWidget *fwp_table_view_new(FwpViewState *state, const FwpTableType *type)
+GtkWidget *fwp_table_view_new(FwpViewState *state, const FwpTableType *type,
+                              const FwpTableSource *source)
 {
-    static const char *const shown_by_indent[] = {"path", "depth", NULL};
+    static const FwpTableSource plain = {0};
     FwpTableView *view = g_object_new(FWP_TYPE_TABLE_VIEW, "name", type->id, NULL);
 
     view->state = g_object_ref(state);
     view->type = type;
-    view->grid = FWP_TABLE_GRID(fwp_table_grid_new(type, shown_by_indent));
+    view->source = source ? source : &plain;
+    view->grid = FWP_TABLE_GRID(fwp_table_grid_new(type, view->source->hidden_ids));
+    gtk_widget_set_visible(gtk_widget_get_parent(view->pager), !view->source->is_bare);
     gtk_stack_add_child(view->stack, GTK_WIDGET(view->grid));
     gtk_stack_set_visible_child(view->stack, GTK_WIDGET(view->grid));
     g_signal_connect_swapped(view->grid, "sorted", G_CALLBACK(rearrange), view);
@@ -352,5 +368,6 @@ FwpListing *fwp_table_view_listing(FwpTableView *view)
 
 void fwp_table_view_start_search(FwpTableView *view)
 {
+    gtk_widget_set_visible(gtk_widget_get_parent(view->pager), TRUE);
     gtk_widget_grab_focus(GTK_WIDGET(view->search));
 }

@@ -168,8 +168,7 @@ static void run_quest(GTask *task, gpointer source, gpointer data, GCancellable 
                           fwp_occurrence_find(quest->snapshot, &quest->search, &quest->found));
 }
 
-/* Keeps the zoom if that shows @range well, and the view too if @range is already in it. */
-static void reveal(FwpTimeline *self, FwpRange range)
+void fwp_timeline_reveal(FwpTimeline *self, FwpRange range)
 {
     FwpRange view = self->scene->view.range;
     gint64 length = MIN(fwp_range_length(range), fwp_scene_extent(self->scene).to);
@@ -189,7 +188,7 @@ static void finish_quest(GObject *source, GAsyncResult *result, gpointer data)
 
     self->is_searching = FALSE;
     if (self->scene == quest->scene && is_found) {
-        reveal(self, quest->found);
+        fwp_timeline_reveal(self, quest->found);
         fwp_view_state_set_range(self->state, quest->found);
     } else if (self->scene == quest->scene) {
         gtk_widget_error_bell(GTK_WIDGET(self));

@@ -47,6 +47,8 @@ struct _FwpTimeline {
 void fwp_timeline_changed(FwpTimeline *self);
 
 void fwp_timeline_show(FwpTimeline *self, FwpRange range);
+/* Keeps the zoom if that shows @range well, and the view too if @range is already in it. */
+void fwp_timeline_reveal(FwpTimeline *self, FwpRange range);
 /* @x is from the left of the widget; outside the plots, their middle stays in place. */
 void fwp_timeline_zoom(FwpTimeline *self, double factor, double x);
 void fwp_timeline_pan(FwpTimeline *self, double pixels);

@@ -160,6 +160,10 @@ static void on_state_changed(FwpTimeline *self, FwpViewChange change)
     if (self->scene) {
         FwpFunctionId function = fwp_view_state_function(self->state);
 
+        if (change & (FWP_VIEW_RECORDING | FWP_VIEW_SNAPSHOT))
+            fwp_scene_set_palette(self->scene, fwp_view_state_palette(self->state));
+        if (change & FWP_VIEW_REVEAL)
+            fwp_timeline_reveal(self, filter->range);
         if (function != self->scene->context.function) {
             fwp_scene_set_function(self->scene, function);
             self->seeks_function = function != 0;

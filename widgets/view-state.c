@@ -5,11 +5,14 @@
 typedef struct {
     FwpFilter filter;
     FwpFunctionId function;
+    const char *region;
 } Selection;
 
 struct _FwpViewState {
     GObject parent;
-    FwpSnapshot *snapshot;
+    FwpSnapshot *snapshot, *baseline;
+    const char *baseline_name;
+    FwpPalette palette;
     Selection now;
     GArray *history; /* of Selection; holds @now at @position */
     guint position;
@@ -27,11 +30,11 @@ static void forget_history(FwpViewState *state)
     g_array_append_val(state->history, state->now);
 }
 
-static void replace_snapshot(FwpViewState *state, FwpSnapshot *snapshot)
+static void replace_snapshot(FwpSnapshot **place, FwpSnapshot *snapshot)
 {
-    FwpSnapshot *old = state->snapshot;
+    FwpSnapshot *old = *place;
 
-    state->snapshot = snapshot ? fwp_snapshot_ref(snapshot) : NULL;
+    *place = snapshot ? fwp_snapshot_ref(snapshot) : NULL;
     g_clear_pointer(&old, fwp_snapshot_unref);
 }
 
@@ -39,7 +42,8 @@ static void finalize(GObject *object)
 {
     FwpViewState *state = FWP_VIEW_STATE(object);
 
-    replace_snapshot(state, NULL);
+    replace_snapshot(&state->snapshot, NULL);
+    replace_snapshot(&state->baseline, NULL);
     g_array_unref(state->history);
     G_OBJECT_CLASS(fwp_view_state_parent_class)->finalize(object);
 }
@@ -69,7 +73,7 @@ FwpSnapshot *fwp_view_state_snapshot(FwpViewState *state)
 
 void fwp_view_state_set_recording(FwpViewState *state, FwpSnapshot *first_snapshot)
 {
-    replace_snapshot(state, first_snapshot);
+    replace_snapshot(&state->snapshot, first_snapshot);
     forget_history(state);
     g_signal_emit(state, changed_signal, 0,
                   FWP_VIEW_RECORDING | FWP_VIEW_SNAPSHOT | FWP_VIEW_FILTER | FWP_VIEW_FUNCTION);
@@ -79,8 +83,47 @@ void fwp_view_state_set_snapshot(FwpViewState *state, FwpSnapshot *snapshot)
 {
     if (snapshot == state->snapshot)
         return;
-    replace_snapshot(state, snapshot);
+    replace_snapshot(&state->snapshot, snapshot);
     g_signal_emit(state, changed_signal, 0, FWP_VIEW_SNAPSHOT);
+}
+
+gboolean fwp_view_state_ask(FwpViewState *state, FwpQuestion *question)
+{
+    if (!state->snapshot)
+        return FALSE;
+    *question = (FwpQuestion){
+        NULL, NULL, state->now.filter, state->now.function, state->now.region, state->palette};
+    replace_snapshot(&question->snapshot, state->snapshot);
+    replace_snapshot(&question->baseline, state->baseline);
+    return TRUE;
+}
+
+void fwp_question_clear(FwpQuestion *question)
+{
+    replace_snapshot(&question->snapshot, NULL);
+    replace_snapshot(&question->baseline, NULL);
+}
+
+const FwpPalette *fwp_view_state_palette(FwpViewState *state)
+{
+    return &state->palette;
+}
+
+void fwp_view_state_set_palette(FwpViewState *state, const FwpPalette *palette)
+{
+    state->palette = *palette;
+}
+
+const char *fwp_view_state_baseline_name(FwpViewState *state)
+{
+    return state->baseline_name;
+}
+
+void fwp_view_state_set_baseline(FwpViewState *state, FwpSnapshot *baseline, const char *name)
+{
+    replace_snapshot(&state->baseline, baseline);
+    state->baseline_name = g_intern_string(name);
+    g_signal_emit(state, changed_signal, 0, FWP_VIEW_BASELINE);
 }
 
 static FwpViewChange compare(const Selection *one, const Selection *other)
@@ -88,10 +131,11 @@ static FwpViewChange compare(const Selection *one, const Selection *other)
     const FwpFilter *a = &one->filter, *b = &other->filter;
     gboolean same_filter = a->range.from == b->range.from && a->range.to == b->range.to &&
                            a->thread == b->thread && a->core == b->core && a->event == b->event &&
-                           a->inlines == b->inlines;
+                           a->inlines == b->inlines && a->when == b->when && a->during == b->during;
 
     return (same_filter ? 0 : FWP_VIEW_FILTER) |
-           (one->function == other->function ? 0 : FWP_VIEW_FUNCTION);
+           (one->function == other->function ? 0 : FWP_VIEW_FUNCTION) |
+           (one->region == other->region ? 0 : FWP_VIEW_REGION);
 }
 
 static void move_to(FwpViewState *state, guint position)
@@ -128,6 +172,37 @@ void fwp_view_state_set_range(FwpViewState *state, FwpRange range)
     take_step(state, &next);
 }
 
+void fwp_view_state_reveal(FwpViewState *state, FwpRange range)
+{
+    fwp_view_state_set_range(state, range);
+    g_signal_emit(state, changed_signal, 0, FWP_VIEW_REVEAL);
+}
+
+void fwp_view_state_set_condition(FwpViewState *state, const char *when, const char *during)
+{
+    Selection next = state->now;
+
+    next.filter.when = g_intern_string(when);
+    next.filter.during = g_intern_string(during);
+    take_step(state, &next);
+}
+
+void fwp_view_state_set_inlines(FwpViewState *state, gboolean inlines)
+{
+    Selection next = state->now;
+
+    next.filter.inlines = inlines;
+    take_step(state, &next);
+}
+
+void fwp_view_state_set_region(FwpViewState *state, const char *name)
+{
+    Selection next = state->now;
+
+    next.region = g_intern_string(name);
+    take_step(state, &next);
+}
+
 void fwp_view_state_set_thread(FwpViewState *state, const char *name)
 {
     Selection next = state->now;
@@ -149,7 +224,7 @@ void fwp_view_state_clear_filter(FwpViewState *state)
     Selection next = state->now;
 
     next.filter.range = FWP_RANGE_ALL;
-    next.filter.thread = NULL;
+    next.filter.thread = next.filter.when = next.filter.during = NULL;
     next.filter.core = FWP_ANY_CORE;
     take_step(state, &next);
 }

@@ -2,6 +2,7 @@
  * Lives on the GTK thread. After any change it emits "changed" with the FwpViewChange flags. */
 #pragma once
 
+#include "draw/palette.h"
 #include "tables/table.h"
 
 #define FWP_TYPE_VIEW_STATE (fwp_view_state_get_type())
@@ -10,25 +11,56 @@ G_DECLARE_FINAL_TYPE(FwpViewState, fwp_view_state, FWP, VIEW_STATE, GObject)
 typedef enum {
     FWP_VIEW_RECORDING = 1 << 0, /* another recording, or none; the selection starts afresh */
     FWP_VIEW_SNAPSHOT = 1 << 1,  /* new data */
-    FWP_VIEW_FILTER = 1 << 2,    /* range, thread, core, event or inlines */
+    FWP_VIEW_FILTER = 1 << 2,    /* anything in the filter */
     FWP_VIEW_FUNCTION = 1 << 3,
+    FWP_VIEW_REGION = 1 << 4,
+    FWP_VIEW_BASELINE = 1 << 5,
+    FWP_VIEW_REVEAL = 1 << 6, /* nothing; the range should be brought into sight */
 } FwpViewChange;
 
+/* A copy of the state, for a worker thread. */
+typedef struct {
+    FwpSnapshot *snapshot, *baseline;
+    FwpFilter filter;
+    FwpFunctionId function;
+    const char *region;
+    FwpPalette palette;
+} FwpQuestion;
+
 FwpViewState *fwp_view_state_new(void);
+
+/* FALSE while nothing is open; otherwise the caller must clear @question. */
+gboolean fwp_view_state_ask(FwpViewState *state, FwpQuestion *question);
+void fwp_question_clear(FwpQuestion *question);
 
 /* NULL while nothing is open. Take a reference to hand it to another thread. */
 FwpSnapshot *fwp_view_state_snapshot(FwpViewState *state);
 void fwp_view_state_set_recording(FwpViewState *state, FwpSnapshot *first_snapshot);
 void fwp_view_state_set_snapshot(FwpViewState *state, FwpSnapshot *snapshot);
 
+/* Set it before the snapshot that it goes with. */
+const FwpPalette *fwp_view_state_palette(FwpViewState *state);
+void fwp_view_state_set_palette(FwpViewState *state, const FwpPalette *palette);
+
+/* What recordings are compared with, or NULL. It stays when another one is opened. */
+const char *fwp_view_state_baseline_name(FwpViewState *state);
+void fwp_view_state_set_baseline(FwpViewState *state, FwpSnapshot *baseline, const char *name);
+
 /* Its strings are interned, so a copy may go to another thread. */
 const FwpFilter *fwp_view_state_filter(FwpViewState *state);
 void fwp_view_state_set_range(FwpViewState *state, FwpRange range);
+/* The same, and has the timeline show it. */
+void fwp_view_state_reveal(FwpViewState *state, FwpRange range);
+void fwp_view_state_set_condition(FwpViewState *state, const char *when, const char *during);
+void fwp_view_state_set_inlines(FwpViewState *state, gboolean inlines);
 void fwp_view_state_set_thread(FwpViewState *state, const char *name);
 void fwp_view_state_set_core(FwpViewState *state, guint core);
 
 FwpFunctionId fwp_view_state_function(FwpViewState *state);
 void fwp_view_state_set_function(FwpViewState *state, FwpFunctionId function);
+
+/* The one that the regions pane is about. */
+void fwp_view_state_set_region(FwpViewState *state, const char *name);
 
 /* Shows all threads and cores over the whole time again, as one step. */
 void fwp_view_state_clear_filter(FwpViewState *state);

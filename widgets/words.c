@@ -1,6 +1,7 @@
 #include "words.h"
 
 #include "base/quantity.h"
+#include "base/text.h"
 #include "tables/table.h"
 
 #include <glib/gi18n.h>
@@ -58,4 +59,20 @@ char *fwp_range_flags(const FwpSnapshot *snapshot, FwpRange range)
     return g_strdup_printf("--from %ss --to %ss",
                            g_ascii_formatd(from, sizeof from, "%.10f", (double)range.from / hertz),
                            g_ascii_formatd(to, sizeof to, "%.10f", (double)range.to / hertz));
+}
+
+char *fwp_sentence_words(const char *message)
+{
+    g_autofree char *text = fwp_text_printable(message);
+    const char *end = text;
+
+    while (g_unichar_islower(g_utf8_get_char(end)))
+        end = g_utf8_next_char(end);
+    if (end == text || (*end != ' ' && *end != ','))
+        return g_steal_pointer(&text);
+
+    GString *sentence = g_string_new(g_utf8_next_char(text));
+
+    return g_string_free(
+        g_string_prepend_unichar(sentence, g_unichar_totitle(g_utf8_get_char(text))), FALSE);
 }

@@ -26,6 +26,7 @@ struct _FwpDocument {
     /* The workers'. The follower holds the lock until the recording is complete. */
     GMutex recording_lock;
     FwpRecording *recording;
+    FwpPalette palette; /* the follower's alone */
 };
 
 G_DEFINE_FINAL_TYPE(FwpDocument, fwp_document, G_TYPE_OBJECT)
@@ -61,6 +62,10 @@ static void receive(gpointer data)
  * frames. */
 static void publish(FwpDocument *document, FwpDocumentStatus status)
 {
+    if (status.snapshot)
+        fwp_palette_rank(&document->palette, status.snapshot);
+    status.palette = document->palette;
+
     Report report = {g_object_ref(document), status};
 
     g_timeout_add_once(0, receive, g_memdup2(&report, sizeof report));
@@ -286,6 +291,14 @@ FwpDocument *fwp_document_new_for_run(const FwpBackend *backend, const FwpOption
 
     document->backend = backend;
     document->options = fwp_options_copy(options);
+    return document;
+}
+
+FwpDocument *fwp_document_new_again(FwpDocument *run, const FwpOptions *options)
+{
+    FwpDocument *document = fwp_document_new_for_run(run->backend, options);
+
+    document->is_disposable = run->is_disposable;
     return document;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "backend.h"
-#include "store/snapshot.h"
+#include "draw/palette.h"
 
 #define FWP_TYPE_DOCUMENT (fwp_document_get_type())
 G_DECLARE_FINAL_TYPE(FwpDocument, fwp_document, FWP, DOCUMENT, GObject)
@@ -15,6 +15,7 @@ typedef struct {
     gboolean is_import;   /* it was made from a trace file */
     gboolean is_firmware; /* it failed because the file is an ELF, which wants recording */
     GError *error;        /* once it is over */
+    FwpPalette palette;
 } FwpDocumentStatus;
 
 gboolean fwp_is_elf_file(const char *path);
@@ -22,6 +23,8 @@ gboolean fwp_is_elf_file(const char *path);
 /* These copy @options. Nothing happens until fwp_document_start(). */
 FwpDocument *fwp_document_new_for_input(const char *path, const FwpOptions *options);
 FwpDocument *fwp_document_new_for_run(const FwpBackend *backend, const FwpOptions *options);
+/* With the backend of @run, and as disposable as that. */
+FwpDocument *fwp_document_new_again(FwpDocument *run, const FwpOptions *options);
 
 void fwp_document_start(FwpDocument *document);
 /* Keeps what there is so far. */

@@ -22,6 +22,11 @@ static void set_shortcuts(GtkApplication *application)
     static const char *const shortcuts[][3] = {
         {"win.open::", "<Control>o"},
         {"win.record", "<Control>r"},
+        {"win.record-again", "F5"},
+        {"win.mark-region", "<Control>t"},
+        {"win.next-uncovered", "F7"},
+        {"win.previous-uncovered", "<Shift>F7"},
+        {"win.inlines", "<Control>i"},
         {"win.stop", "<Control>period"},
         {"win.save::", "<Control>s"},
         {"win.export-table::", "<Control>e"},

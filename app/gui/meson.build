@@ -6,6 +6,7 @@ gui_sources = files(
   'option-row.c',
   'record-form.c',
   'welcome.c',
+  'window-again.c',
   'window-export.c',
   'window-files.c',
   'window.c',

@@ -1,6 +1,6 @@
 #include "notices.h"
 
-#include "base/text.h"
+#include "words.h"
 
 #include <glib/gi18n.h>
 
@@ -60,7 +60,7 @@ static GtkWidget *add_row(FwpNotices *notices, const FwpNotice *notice)
 
 void fwp_notices_show(FwpNotices *notices, const FwpNotice *notice)
 {
-    g_autofree char *text = fwp_text_printable(notice->text);
+    g_autofree char *text = fwp_sentence_words(notice->text);
 
     if (!g_hash_table_contains(notices->labels, notice->topic))
         g_hash_table_insert(notices->labels, g_strdup(notice->topic), add_row(notices, notice));

@@ -1,10 +1,11 @@
 #include "record-form.h"
 
-#include "base/text.h"
 #include "file/file.h"
 #include "inputs.h"
 #include "memory.h"
 #include "option-row.h"
+#include "region-options.h"
+#include "words.h"
 
 #include <glib/gi18n.h>
 
@@ -17,16 +18,17 @@ struct _FwpRecordForm {
     GtkWidget *pages;
 
     const FwpBackend *const *backends;
-    const FwpBackend *backend;
+    const FwpBackend *backend, *only_backend[2];
     GPtrArray *rows; /* of FwpOptionRow */
-    char *firmware;
+    char *firmware, *region;
+    FwpDocument *run;       /* that is to be made again, or NULL */
     FwpDocument *import;    /* NULL in a form that records */
     FwpDocument *submitted; /* until it begins or fails */
 };
 
 G_DEFINE_FINAL_TYPE(FwpRecordForm, fwp_record_form, ADW_TYPE_WINDOW)
 
-static guint submitted_signal;
+static guint submitted_signal, begun_signal;
 
 /* Each further input gets a line for its offset, ready to be changed. */
 static GStrv imported_values(const FwpOptions *options, const FwpOption *option)
@@ -44,11 +46,12 @@ static GStrv imported_values(const FwpOptions *options, const FwpOption *option)
     return g_strv_builder_end(values);
 }
 
-/* Whether the import's error names @option, or it sets several inputs apart. */
+/* Whether the import's error names @option, or it sets several inputs apart, or it goes with a new
+ * region. */
 static gboolean is_asked_for(FwpRecordForm *form, const FwpOption *option)
 {
     if (!form->import)
-        return FALSE;
+        return form->region && option == &fwp_option_deadline;
 
     const GError *error = fwp_document_status(form->import)->error;
     g_autofree char *flag = g_strconcat("--", option->name, NULL);
@@ -59,13 +62,36 @@ static gboolean is_asked_for(FwpRecordForm *form, const FwpOption *option)
     return error && strstr(error->message, flag);
 }
 
-static GStrv first_values(FwpRecordForm *form, const FwpOption *option)
+static GStrv known_values(FwpRecordForm *form, const FwpOption *option)
 {
+    if (form->run)
+        return g_strdupv((GStrv)fwp_options_list(fwp_document_options(form->run), option->name));
     if (form->import)
         return imported_values(fwp_document_options(form->import), option);
     if (form->firmware && g_str_equal(option->name, "elf"))
         return g_strdupv((char *[]){form->firmware, NULL});
     return fwp_memory_get(form->backend->id, option->name);
+}
+
+static GStrv first_values(FwpRecordForm *form, const FwpOption *option)
+{
+    g_auto(GStrv) known = known_values(form, option);
+
+    if (!form->region || option != &fwp_option_region ||
+        g_strv_contains((const char *const *)known, form->region))
+        return g_steal_pointer(&known);
+
+    g_autoptr(GStrvBuilder) values = g_strv_builder_new();
+
+    g_strv_builder_add(values, form->region);
+    g_strv_builder_addv(values, (const char **)known);
+    return g_strv_builder_end(values);
+}
+
+static void move_to_top(GPtrArray *options, const FwpOption *option)
+{
+    if (g_ptr_array_remove(options, (gpointer)option))
+        g_ptr_array_insert(options, 0, (gpointer)option);
 }
 
 static GtkWidget *page_new(FwpRecordForm *form)
@@ -74,6 +100,10 @@ static GtkWidget *page_new(FwpRecordForm *form)
     AdwPreferencesGroup *group = ADW_PREFERENCES_GROUP(adw_preferences_group_new());
     AdwExpanderRow *advanced = g_object_new(ADW_TYPE_EXPANDER_ROW, "title", _("Advanced"), NULL);
 
+    if (form->region) {
+        move_to_top(options, &fwp_option_deadline);
+        move_to_top(options, &fwp_option_region);
+    }
     for (guint i = 0; i < options->len; i++) {
         const FwpOption *option = options->pdata[i];
 
@@ -113,7 +143,7 @@ static void show_backend(FwpRecordForm *form)
 
 static void show_error(FwpRecordForm *form, const GError *error)
 {
-    g_autofree char *text = fwp_text_printable(error ? error->message : "");
+    g_autofree char *text = fwp_sentence_words(error ? error->message : "");
 
     gtk_label_set_text(form->error, text);
     gtk_widget_set_visible(GTK_WIDGET(form->error), error != NULL);
@@ -127,10 +157,12 @@ static void on_document_changed(FwpRecordForm *form, FwpDocument *document)
         return;
     g_clear_object(&form->submitted);
     gtk_spinner_stop(form->spinner);
-    if (status->snapshot)
-        gtk_window_destroy(GTK_WINDOW(form));
-    else
+    if (!status->snapshot) {
         show_error(form, status->error);
+        return;
+    }
+    g_signal_emit(form, begun_signal, 0);
+    gtk_window_destroy(GTK_WINDOW(form));
 }
 
 static void remember(FwpRecordForm *form, const FwpOptions *options)
@@ -164,6 +196,8 @@ static void submit(FwpRecordForm *form)
     withdraw(form);
     if (form->import) {
         form->submitted = fwp_document_new_for_input(fwp_document_input(form->import), options);
+    } else if (form->run) {
+        form->submitted = fwp_document_new_again(form->run, options);
     } else {
         remember(form, options);
         form->submitted = fwp_document_new_for_run(form->backend, options);
@@ -186,7 +220,9 @@ static void finalize(GObject *object)
 
     g_clear_object(&form->import);
     g_ptr_array_unref(form->rows);
+    g_clear_object(&form->run);
     g_free(form->firmware);
+    g_free(form->region);
     G_OBJECT_CLASS(fwp_record_form_parent_class)->finalize(object);
 }
 
@@ -198,6 +234,8 @@ static void fwp_record_form_class_init(FwpRecordFormClass *class)
     widget->unmap = unmap;
     submitted_signal = g_signal_new("submitted", FWP_TYPE_RECORD_FORM, G_SIGNAL_RUN_LAST, 0, NULL,
                                     NULL, NULL, G_TYPE_NONE, 1, FWP_TYPE_DOCUMENT);
+    begun_signal = g_signal_new("begun", FWP_TYPE_RECORD_FORM, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                NULL, G_TYPE_NONE, 0);
     gtk_widget_class_set_template_from_resource(widget, "/org/fwprof/Fwprof/ui/record-form.ui");
     gtk_widget_class_bind_template_child(widget, FwpRecordForm, start_button);
     gtk_widget_class_bind_template_child(widget, FwpRecordForm, spinner);
@@ -241,16 +279,38 @@ GtkWindow *fwp_record_form_new(const char *firmware)
     return GTK_WINDOW(form);
 }
 
+static void offer_only(FwpRecordForm *form, const FwpBackend *backend)
+{
+    form->only_backend[0] = backend;
+    gtk_widget_set_visible(
+        gtk_widget_get_ancestor(GTK_WIDGET(form->backend_row), ADW_TYPE_PREFERENCES_GROUP), FALSE);
+    offer(form, form->only_backend);
+}
+
+GtkWindow *fwp_record_form_new_for_region(FwpDocument *document, const char *region)
+{
+    const GPtrArray *images =
+        fwp_program_images(fwp_snapshot_program(fwp_document_status(document)->snapshot));
+    FwpRecordForm *form = g_object_new(FWP_TYPE_RECORD_FORM, "title", _("Time a Region"), NULL);
+
+    form->region = g_strdup(region);
+    if (fwp_document_backend(document)) {
+        form->run = g_object_ref(document);
+        offer_only(form, fwp_document_backend(document));
+    } else {
+        form->firmware = images->len ? g_strdup(((const FwpImage *)images->pdata[0])->path) : NULL;
+        offer(form, fwp_backends);
+    }
+    return GTK_WINDOW(form);
+}
+
 GtkWindow *fwp_record_form_new_for_import(FwpDocument *document)
 {
-    static const FwpBackend *const only_files[] = {&fwp_file_backend, NULL};
     FwpRecordForm *form = g_object_new(FWP_TYPE_RECORD_FORM, "title", _("Import Options"), NULL);
 
     form->import = g_object_ref(document);
     gtk_button_set_label(GTK_BUTTON(form->start_button), _("_Import"));
-    gtk_widget_set_visible(
-        gtk_widget_get_ancestor(GTK_WIDGET(form->backend_row), ADW_TYPE_PREFERENCES_GROUP), FALSE);
-    offer(form, only_files);
+    offer_only(form, &fwp_file_backend);
     show_error(form, fwp_document_status(document)->error);
     return GTK_WINDOW(form);
 }

@@ -69,7 +69,9 @@ static void write_listing(FwpWindow *window, FwpListing *listing, const char *pa
 
 static FwpListing *table_listing(FwpWindow *window)
 {
-    return fwp_table_view_listing(fwp_workspace_table(window->workspace));
+    FwpTableView *table = fwp_tabs_table(fwp_workspace_tabs(window->workspace));
+
+    return table ? fwp_table_view_listing(table) : NULL;
 }
 
 static FwpListing *source_listing(FwpWindow *window)

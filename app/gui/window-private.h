@@ -1,5 +1,6 @@
 /* What the parts of the window share: window.c shows the document, window-files.c begins, saves
- * and drops documents, and window-export.c writes CSV. */
+ * and drops documents, window-again.c records again and compares, and window-export.c writes CSV.
+ */
 #pragma once
 
 #include "notices.h"
@@ -23,6 +24,8 @@ struct _FwpWindow {
     FwpDocument *document; /* the one that is shown, or NULL */
     FwpDocument *incoming; /* started, but with nothing to show yet */
     FwpDocument *waiting;  /* for the answer to the question */
+    FwpDocument *baseline; /* while it is being read */
+    GPtrArray *monitors;   /* of the files that the document's firmware came from */
     FwpWindowStep next_step;
     GtkWindow *form; /* while it is open */
     guint pulse_source, n_writes;
@@ -30,7 +33,12 @@ struct _FwpWindow {
 
 void fwp_window_add_file_actions(FwpWindow *window);
 void fwp_window_add_export_actions(FwpWindow *window);
+void fwp_window_add_again_actions(FwpWindow *window);
 
+/* Call when the document is another one. */
+void fwp_window_watch_firmware(FwpWindow *window);
+/* Stops and releases one of the window's documents, if it is there. */
+void fwp_window_drop(FwpWindow *window, FwpDocument **document);
 /* Starts @document with no question. */
 void fwp_window_start(FwpWindow *window, FwpDocument *document);
 void fwp_window_close_document(FwpWindow *window);

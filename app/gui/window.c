@@ -34,8 +34,18 @@ static void enable(FwpWindow *window, const char *name, gboolean is_enabled)
 static void update_actions(FwpWindow *window)
 {
     static const char *const need_document[] = {
-        "save",         "close-recording", "find",       "clear-filter",
-        "export-table", "export-source",   "export-all",
+        "save",
+        "close-recording",
+        "find",
+        "clear-filter",
+        "export-table",
+        "export-source",
+        "export-all",
+        "compare",
+        "mark-region",
+        "next-uncovered",
+        "previous-uncovered",
+        "inlines",
     };
     const FwpDocumentStatus *status =
         window->document ? fwp_document_status(window->document) : NULL;
@@ -47,6 +57,11 @@ static void update_actions(FwpWindow *window)
            status && fwp_snapshot_timing(status->snapshot) != FWP_TIMING_NONE);
     enable(window, "import-options", status && fwp_document_input(window->document));
     enable(window, "choose-elf", status && fwp_document_input(window->document));
+    enable(window, "record-again", status && fwp_document_backend(window->document));
+    enable(window, "keep-baseline", status && status->is_over);
+    g_simple_action_set_state(
+        G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(window), "inlines")),
+        g_variant_new_boolean(fwp_view_state_filter(window->state)->inlines));
     enable(window, "stop", is_busy);
     enable(window, "back", fwp_view_state_can_go(window->state, -1));
     enable(window, "forward", fwp_view_state_can_go(window->state, 1));
@@ -174,7 +189,7 @@ static void show_notices(FwpWindow *window)
                                                "made. It is shown as far as it goes.")});
 }
 
-static void drop(FwpWindow *window, FwpDocument **document)
+void fwp_window_drop(FwpWindow *window, FwpDocument **document)
 {
     if (!*document)
         return;
@@ -185,10 +200,12 @@ static void drop(FwpWindow *window, FwpDocument **document)
 
 static void adopt_incoming(FwpWindow *window)
 {
-    drop(window, &window->document);
+    fwp_window_drop(window, &window->document);
     window->document = g_steal_pointer(&window->incoming);
     fwp_notices_forget(window->notices, NULL);
+    fwp_view_state_set_palette(window->state, &fwp_document_status(window->document)->palette);
     fwp_view_state_set_recording(window->state, fwp_document_status(window->document)->snapshot);
+    fwp_window_watch_firmware(window);
     if (fwp_document_input(window->document))
         fwp_memory_add_recent(fwp_document_input(window->document));
 }
@@ -204,7 +221,7 @@ static void give_up_incoming(FwpWindow *window)
         fwp_window_show_form(window, fwp_record_form_new_for_import(window->incoming));
     else if (status->error && !window->form && !fwp_document_was_stopped(window->incoming))
         fwp_window_show_error(window, status->error);
-    drop(window, &window->incoming);
+    fwp_window_drop(window, &window->incoming);
 }
 
 static void on_document_changed(FwpWindow *window, FwpDocument *document)
@@ -216,6 +233,7 @@ static void on_document_changed(FwpWindow *window, FwpDocument *document)
     else if (document == window->incoming && status->is_over)
         give_up_incoming(window);
     if (document == window->document) {
+        fwp_view_state_set_palette(window->state, &status->palette);
         fwp_view_state_set_snapshot(window->state, status->snapshot);
         show_notices(window);
     }
@@ -224,7 +242,7 @@ static void on_document_changed(FwpWindow *window, FwpDocument *document)
 
 void fwp_window_start(FwpWindow *window, FwpDocument *document)
 {
-    drop(window, &window->incoming);
+    fwp_window_drop(window, &window->incoming);
     /* It may hold the probe that the new one needs. */
     if (window->document && fwp_document_backend(document))
         fwp_document_stop(window->document);
@@ -236,10 +254,11 @@ void fwp_window_start(FwpWindow *window, FwpDocument *document)
 
 void fwp_window_close_document(FwpWindow *window)
 {
-    drop(window, &window->incoming);
-    drop(window, &window->document);
+    fwp_window_drop(window, &window->incoming);
+    fwp_window_drop(window, &window->document);
     fwp_notices_forget(window->notices, NULL);
     fwp_view_state_set_recording(window->state, NULL);
+    fwp_window_watch_firmware(window);
     update(window);
 }
 
@@ -254,7 +273,7 @@ static void stop(GSimpleAction *action, GVariant *parameter, gpointer data)
     FwpWindow *window = data;
 
     if (window->incoming)
-        drop(window, &window->incoming);
+        fwp_window_drop(window, &window->incoming);
     else
         fwp_document_stop(window->document);
     update(window);
@@ -277,7 +296,25 @@ static void clear_filter(GSimpleAction *action, GVariant *parameter, gpointer wi
 
 static void find(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
-    fwp_table_view_start_search(fwp_workspace_table(FWP_WINDOW(window)->workspace));
+    FwpSourceView *source = fwp_workspace_source(FWP_WINDOW(window)->workspace);
+    FwpTableView *table = fwp_tabs_table(fwp_workspace_tabs(FWP_WINDOW(window)->workspace));
+    gboolean is_in_source = gtk_widget_get_focus_child(GTK_WIDGET(source)) != NULL;
+
+    if (!(is_in_source && fwp_source_view_start_search(source)) && table)
+        fwp_table_view_start_search(table);
+}
+
+static void go_to_uncovered(GSimpleAction *action, GVariant *parameter, gpointer window)
+{
+    gboolean is_next = g_str_has_prefix(g_action_get_name(G_ACTION(action)), "next");
+
+    fwp_source_view_go_to_uncovered(fwp_workspace_source(FWP_WINDOW(window)->workspace),
+                                    is_next ? 1 : -1);
+}
+
+static void set_inlines(GSimpleAction *action, GVariant *value, gpointer window)
+{
+    fwp_view_state_set_inlines(FWP_WINDOW(window)->state, g_variant_get_boolean(value));
 }
 
 static void show_about(GSimpleAction *action, GVariant *parameter, gpointer window)
@@ -313,6 +350,7 @@ static void destroy(FwpWindow *window)
 {
     if (window->form)
         gtk_window_destroy(window->form);
+    fwp_window_drop(window, &window->baseline);
     fwp_window_close_document(window);
     gtk_window_destroy(GTK_WINDOW(window));
 }
@@ -327,6 +365,7 @@ static void dispose(GObject *object)
 {
     FwpWindow *window = FWP_WINDOW(object);
 
+    g_clear_pointer(&window->monitors, g_ptr_array_unref);
     g_clear_object(&window->waiting);
     g_clear_object(&window->state);
     G_OBJECT_CLASS(fwp_window_parent_class)->dispose(object);
@@ -355,12 +394,20 @@ static void fwp_window_class_init(FwpWindowClass *class)
 static void fwp_window_init(FwpWindow *window)
 {
     static const GActionEntry actions[] = {
-        {"stop", stop}, {"back", go_back},     {"forward", go_forward},
-        {"find", find}, {"about", show_about}, {"clear-filter", clear_filter},
+        {"stop", stop},
+        {"back", go_back},
+        {"forward", go_forward},
+        {"find", find},
+        {"about", show_about},
+        {"clear-filter", clear_filter},
+        {"next-uncovered", go_to_uncovered},
+        {"previous-uncovered", go_to_uncovered},
+        {"inlines", NULL, NULL, "false", set_inlines},
     };
     GtkDropTarget *files = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 
     gtk_widget_init_template(GTK_WIDGET(window));
+    window->monitors = g_ptr_array_new_with_free_func(g_object_unref);
     window->state = fwp_view_state_new();
     window->workspace = fwp_workspace_new(window->state);
     gtk_stack_add_child(window->stack, GTK_WIDGET(window->workspace));
@@ -370,6 +417,7 @@ static void fwp_window_init(FwpWindow *window)
     g_action_map_add_action_entries(G_ACTION_MAP(window), actions, G_N_ELEMENTS(actions), window);
     fwp_window_add_file_actions(window);
     fwp_window_add_export_actions(window);
+    fwp_window_add_again_actions(window);
     add_mouse_button(window, MOUSE_BACK, "back");
     add_mouse_button(window, MOUSE_FORWARD, "forward");
     g_signal_connect_swapped(files, "drop", G_CALLBACK(on_drop), window);

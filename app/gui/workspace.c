@@ -2,15 +2,12 @@
 
 #include "status-bar.h"
 
-#include <glib/gi18n.h>
-
 #define TIMELINE_SHARE 0.47
 #define TABLES_SHARE 0.56
 
 struct _FwpWorkspace {
     GtkBox parent;
-    GtkWidget *timeline, *source;
-    GtkNotebook *tables;
+    GtkWidget *timeline, *tables, *source;
     GtkPaned *rows, *columns;
 };
 
@@ -20,9 +17,12 @@ static void on_state_changed(FwpWorkspace *workspace, FwpViewChange change, FwpV
 {
     const FwpSnapshot *snapshot = fwp_view_state_snapshot(state);
 
-    if (snapshot)
-        gtk_widget_set_visible(workspace->timeline,
-                               fwp_snapshot_timing(snapshot) != FWP_TIMING_NONE);
+    if (!snapshot || !(change & FWP_VIEW_SNAPSHOT))
+        return;
+    gtk_widget_set_visible(workspace->timeline, fwp_snapshot_timing(snapshot) != FWP_TIMING_NONE);
+    gtk_widget_set_visible(workspace->source,
+                           fwp_program_images(fwp_snapshot_program(snapshot))->len > 0 ||
+                               fwp_snapshot_has_addresses(snapshot));
 }
 
 /* A paned takes its position in pixels, so that has to wait for its first size. */
@@ -47,22 +47,6 @@ static void fwp_workspace_init(FwpWorkspace *workspace)
     gtk_widget_add_tick_callback(GTK_WIDGET(workspace), share_out_room, NULL, NULL);
 }
 
-static GtkNotebook *tables_new(FwpViewState *state)
-{
-    static const char *const in_source_pane[] = {"lines", "instructions", NULL};
-    GtkNotebook *tables = g_object_new(GTK_TYPE_NOTEBOOK, "name", "tables", "scrollable", TRUE,
-                                       "show-border", FALSE, NULL);
-
-    gtk_widget_add_css_class(GTK_WIDGET(tables), "tables");
-    for (const FwpTableType *const *type = fwp_table_types; *type; type++) {
-        if (!g_strv_contains(in_source_pane, (*type)->id))
-            gtk_notebook_append_page(tables, fwp_table_view_new(state, *type),
-                                     g_object_new(GTK_TYPE_LABEL, "label", _((*type)->title),
-                                                  "tooltip-text", _((*type)->summary), NULL));
-    }
-    return tables;
-}
-
 static GtkPaned *paned_new(GtkOrientation orientation, gpointer start, gpointer end)
 {
     return g_object_new(GTK_TYPE_PANED, "orientation", orientation, "start-child", start,
@@ -76,7 +60,7 @@ FwpWorkspace *fwp_workspace_new(FwpViewState *state)
         g_object_new(FWP_TYPE_WORKSPACE, "orientation", GTK_ORIENTATION_VERTICAL, NULL);
 
     workspace->timeline = fwp_timeline_new(state);
-    workspace->tables = tables_new(state);
+    workspace->tables = fwp_tabs_new(state);
     workspace->source = fwp_source_view_new(state);
     workspace->columns =
         paned_new(GTK_ORIENTATION_HORIZONTAL, workspace->tables, workspace->source);
@@ -99,8 +83,7 @@ FwpSourceView *fwp_workspace_source(FwpWorkspace *workspace)
     return FWP_SOURCE_VIEW(workspace->source);
 }
 
-FwpTableView *fwp_workspace_table(FwpWorkspace *workspace)
+FwpTabs *fwp_workspace_tabs(FwpWorkspace *workspace)
 {
-    return FWP_TABLE_VIEW(gtk_notebook_get_nth_page(
-        workspace->tables, gtk_notebook_get_current_page(workspace->tables)));
+    return FWP_TABS(workspace->tables);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "source-view.h"
-#include "table-view.h"
+#include "tabs.h"
 #include "timeline.h"
 
 #define FWP_TYPE_WORKSPACE (fwp_workspace_get_type())
@@ -12,5 +12,4 @@ FwpWorkspace *fwp_workspace_new(FwpViewState *state);
 
 FwpTimeline *fwp_workspace_timeline(FwpWorkspace *workspace);
 FwpSourceView *fwp_workspace_source(FwpWorkspace *workspace);
-/* The one whose tab is in front. */
-FwpTableView *fwp_workspace_table(FwpWorkspace *workspace);
+FwpTabs *fwp_workspace_tabs(FwpWorkspace *workspace);

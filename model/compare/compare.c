@@ -35,8 +35,9 @@ static const FwpColumn columns[] = {
     [UNIT] = {"unit", N_("Unit"), FWP_COLUMN_TEXT},
 };
 
-static const FwpTableType comparison_table = {"comparison", N_("Comparison"), .columns = columns,
-                                              .n_columns = N_COLUMNS};
+const FwpTableType fwp_comparison_table = {
+    "comparison", N_("Comparison"), N_("What grew, shrank, came and went since the baseline"),
+    .columns = columns, .n_columns = N_COLUMNS};
 
 /* What is compared: one column of a table whose first column names its rows. */
 typedef struct {
@@ -256,7 +257,7 @@ static gboolean add_subject(FwpTable *table, const Subject *subject, const FwpSi
 FwpTable *fwp_compare(const FwpSide *base, const FwpSide *newer, double limit, guint *n_failed,
                       GError **error)
 {
-    g_autoptr(FwpTable) table = fwp_table_new(&comparison_table);
+    g_autoptr(FwpTable) table = fwp_table_new(&fwp_comparison_table);
 
     *n_failed = 0;
     for (guint i = 0; i < G_N_ELEMENTS(subjects); i++)

@@ -9,6 +9,9 @@ typedef struct {
     FwpFilter filter;
 } FwpSide;
 
+/* Has no build function; fwp_compare() makes such a table. */
+extern const FwpTableType fwp_comparison_table;
+
 /* A row's verdict is "grew", "shrank", "same", "noise", "new" or "gone". It is "failed" instead
  * for the busy time or a region that grew by more than @limit percent, which may be INFINITY, and
  * @n_failed counts those. Rows' functions are those of @newer. Fails if the units differ. */

@@ -68,7 +68,7 @@ static void add_title(FwpDrawing *layer, const FwpScene *scene, const FwpStrip *
         add_arrow(layer, PADDING, area.y + area.height / 2, strip->is_open, ink(scene, 0.6));
     if (strip->lane.type && strip->lane.type->needs_function)
         fwp_drawing_add_box(layer, (FwpArea){PADDING, area.y + area.height / 2 - 4, 8, 8},
-                            fwp_palette_function(scene->context.function));
+                            fwp_palette_function(&scene->context.palette, scene->context.function));
     fwp_drawing_add_label(layer, area, is_chosen ? accent(scene, 1) : ink(scene, 1),
                           !strip->lane.type || is_chosen ? FWP_LABEL_BOLD : FWP_LABEL_PLAIN, title);
 }

@@ -47,7 +47,7 @@ static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint track
 
         fwp_drawing_add_box(drawing,
                             (FwpArea){spot->area.x, drawing->height - bar, spot->area.width, bar},
-                            fwp_palette_function(context->function));
+                            fwp_palette_function(&context->palette, context->function));
     }
 }
 

@@ -8,9 +8,8 @@
 #define LONGEST_NAME 1000 /* bytes, in a tooltip */
 
 const FwpLaneType *const fwp_lane_types[] = {
-    &fwp_load_lane,   &fwp_function_lane, &fwp_loss_lane,
-    &fwp_thread_lane, &fwp_calls_lane,    &fwp_plot_lane,
-    &fwp_state_lane,  &fwp_log_lane,      NULL,
+    &fwp_load_lane,  &fwp_function_lane, &fwp_loss_lane,  &fwp_region_lane, &fwp_thread_lane,
+    &fwp_calls_lane, &fwp_plot_lane,     &fwp_state_lane, &fwp_log_lane,    NULL,
 };
 
 const FwpTrackInfo *fwp_lane_info(const FwpLane *lane, const FwpSnapshot *snapshot)
@@ -74,7 +73,7 @@ FwpColor fwp_lane_function_color(const FwpLaneContext *context, FwpFunctionId fu
 {
     gboolean stands_back = context->function && function != context->function;
 
-    return fwp_color_fade(fwp_palette_function(function), stands_back ? 0.4 : 1);
+    return fwp_color_fade(fwp_palette_function(&context->palette, function), stands_back ? 0.4 : 1);
 }
 
 FwpColor fwp_lane_text_color(const FwpLaneContext *context, FwpColor background)

@@ -1,6 +1,7 @@
 #include "draw/occurrence.h"
 
 #include "store/query.h"
+#include "tables/pass-list.h"
 
 #define FEW_ROWS 1024
 
@@ -125,14 +126,25 @@ static gboolean search_tracks(const FwpSnapshot *snapshot, FwpTrackKind kind,
     return has_any;
 }
 
-static const FwpTrack *track_of_lane(const FwpSnapshot *snapshot, const FwpLane *lane)
+static void search_lane(const FwpSnapshot *snapshot, const FwpSearch *search, FwpRow *best)
 {
-    const FwpTrackInfo *info = fwp_lane_info(lane, snapshot);
+    const FwpTrackInfo *info = fwp_lane_info(&search->lane, snapshot);
+
+    if (info->kind == FWP_TRACK_REGION) {
+        g_autoptr(GPtrArray) tracks = fwp_region_tracks(snapshot, &FWP_FILTER_ALL, info->name);
+
+        for (guint i = 0; i < tracks->len; i++)
+            search_track(snapshot, tracks->pdata[i], search, best);
+        return;
+    }
+
     const FwpTrack *activations = info->kind == FWP_TRACK_RUNNING
                                       ? fwp_lane_find_track(snapshot, info, FWP_TRACK_ACTIVATIONS)
                                       : NULL;
 
-    return activations ? activations : fwp_snapshot_track(snapshot, lane->track);
+    search_track(snapshot,
+                 activations ? activations : fwp_snapshot_track(snapshot, search->lane.track),
+                 search, best);
 }
 
 gboolean fwp_occurrence_find(const FwpSnapshot *snapshot, const FwpSearch *search, FwpRange *found)
@@ -140,7 +152,7 @@ gboolean fwp_occurrence_find(const FwpSnapshot *snapshot, const FwpSearch *searc
     FwpRow best = {0};
 
     if (!search->function)
-        search_track(snapshot, track_of_lane(snapshot, &search->lane), search, &best);
+        search_lane(snapshot, search, &best);
     else if (!search_tracks(snapshot, FWP_TRACK_CALLS, search, &best) &&
              search->seek != FWP_SEEK_LONGEST)
         search_tracks(snapshot, FWP_TRACK_EXECUTION, search, &best);

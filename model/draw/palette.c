@@ -1,8 +1,11 @@
 #include "draw/palette.h"
 
+#include "tables/table.h"
+
 #define GREY 0x9a9ca3
 
-/* Their number is prime, so that aligned addresses reach them all. */
+/* Their number is prime, and so is that of those which functions share, so that aligned addresses
+ * reach them all. */
 static const guint32 series[] = {
     0x3f83d6, 0xf0a03c, 0x2fa58d, 0xd9628a, 0x86c5ee, 0xd4622b, 0x8d6fd1, 0xd9c64f,
     0x2a7f9e, 0xf2a3a0, 0x6aa84f, 0xb04f9f, 0xb7d174, 0xb07d48, 0x6470c4, 0x5aa0e8,
@@ -28,11 +31,65 @@ FwpColor fwp_palette_line(guint number)
     return fwp_palette_series(strong[number % G_N_ELEMENTS(strong)]);
 }
 
-FwpColor fwp_palette_function(FwpFunctionId function)
+static gboolean is_grey(FwpFunctionId function)
 {
-    if (!function || fwp_function_id_is_state(function))
+    return !function || fwp_function_id_is_state(function);
+}
+
+/* FWP_N_OWN_COLORS if it has none. */
+static guint find_color(const FwpPalette *palette, FwpFunctionId function)
+{
+    guint color = 0;
+
+    while (color < FWP_N_OWN_COLORS && palette->owners[color] != function)
+        color++;
+    return color;
+}
+
+static FwpPalette find_hottest(FwpSnapshot *snapshot)
+{
+    g_autoptr(FwpTable) table =
+        fwp_table_build(fwp_table_type_find("functions", NULL), snapshot, &FWP_FILTER_ALL, NULL);
+    FwpPalette hottest = {0};
+
+    for (guint row = 0, n = 0; table && row < fwp_table_n_rows(table) && n < FWP_N_OWN_COLORS;
+         row++) {
+        if (!is_grey(fwp_table_row_function(table, row)))
+            hottest.owners[n++] = fwp_table_row_function(table, row);
+    }
+    return hottest;
+}
+
+void fwp_palette_rank(FwpPalette *palette, FwpSnapshot *snapshot)
+{
+    FwpPalette hottest = find_hottest(snapshot);
+
+    if (fwp_snapshot_is_finished(snapshot)) {
+        *palette = hottest;
+        return;
+    }
+    for (guint i = 0; i < FWP_N_OWN_COLORS; i++) {
+        if (find_color(&hottest, palette->owners[i]) == FWP_N_OWN_COLORS)
+            palette->owners[i] = 0;
+    }
+    for (guint i = 0; i < FWP_N_OWN_COLORS && hottest.owners[i]; i++) {
+        guint unused = find_color(palette, 0);
+
+        if (unused < FWP_N_OWN_COLORS && find_color(palette, hottest.owners[i]) == FWP_N_OWN_COLORS)
+            palette->owners[unused] = hottest.owners[i];
+    }
+}
+
+FwpColor fwp_palette_function(const FwpPalette *palette, FwpFunctionId function)
+{
+    if (is_grey(function))
         return from_hex(GREY);
-    return fwp_palette_series(function);
+
+    guint color = find_color(palette, function);
+
+    if (color == FWP_N_OWN_COLORS)
+        color += function % (G_N_ELEMENTS(series) - FWP_N_OWN_COLORS);
+    return fwp_palette_series(color);
 }
 
 FwpColor fwp_palette_thread(const FwpSnapshot *snapshot, FwpKey thread)

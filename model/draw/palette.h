@@ -9,8 +9,19 @@ typedef struct {
     float red, green, blue, alpha;
 } FwpColor;
 
+#define FWP_N_OWN_COLORS 24
+
+/* The functions of a recording that have a colour to themselves. It starts as all zeros. */
+typedef struct {
+    FwpFunctionId owners[FWP_N_OWN_COLORS];
+} FwpPalette;
+
+/* Gives those colours to the hottest functions. One that stays among them in a later snapshot
+ * keeps its colour. May wait for the disk. */
+void fwp_palette_rank(FwpPalette *palette, FwpSnapshot *snapshot);
+
 /* A function has the same colour everywhere. States, such as asleep, and 0 are grey. */
-FwpColor fwp_palette_function(FwpFunctionId function);
+FwpColor fwp_palette_function(const FwpPalette *palette, FwpFunctionId function);
 /* For anything else that is numbered: neighbouring numbers are far apart. */
 FwpColor fwp_palette_series(guint64 number);
 /* The same, from the colours that are strong enough for a thin line. */

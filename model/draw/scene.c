@@ -78,6 +78,12 @@ void fwp_scene_set_theme(FwpScene *scene, const FwpTheme *theme)
     change_context(scene);
 }
 
+void fwp_scene_set_palette(FwpScene *scene, const FwpPalette *palette)
+{
+    scene->context.palette = *palette;
+    change_context(scene);
+}
+
 void fwp_scene_set_function(FwpScene *scene, FwpFunctionId function)
 {
     scene->context.function = function;

@@ -36,6 +36,7 @@ void fwp_scene_unref(FwpScene *scene);
 /* A later snapshot of the recording. A view of everything grows, and one of the end follows it. */
 void fwp_scene_set_snapshot(FwpScene *scene, FwpSnapshot *snapshot);
 void fwp_scene_set_theme(FwpScene *scene, const FwpTheme *theme);
+void fwp_scene_set_palette(FwpScene *scene, const FwpPalette *palette);
 void fwp_scene_set_function(FwpScene *scene, FwpFunctionId function);
 void fwp_scene_set_pool(FwpScene *scene, guint pool);
 void fwp_scene_set_size(FwpScene *scene, int width, int height);

@@ -1,6 +1,7 @@
 model_sources += files(
   'bucket.c',
   'call-paths.c',
+  'callers.c',
   'calltree.c',
   'cell.c',
   'channels.c',

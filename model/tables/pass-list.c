@@ -98,6 +98,20 @@ FwpQuality fwp_region_visit(const FwpSnapshot *snapshot, const FwpFilter *filter
     return is_estimated ? FWP_QUALITY_ESTIMATED : FWP_QUALITY_EXACT;
 }
 
+guint64 fwp_region_pass_at(const FwpSnapshot *snapshot, const char *region, FwpRange range)
+{
+    g_autoptr(GPtrArray) tracks = fwp_region_tracks(snapshot, &FWP_FILTER_ALL, region);
+    g_autoptr(FwpRows) rows = fwp_rows_new(tracks, range.from, FWP_FORWARDS);
+    guint64 number = 1;
+
+    for (guint i = 0; i < tracks->len; i++)
+        number += fwp_track_find(tracks->pdata[i], range.from);
+    for (const FwpRow *row; (row = fwp_rows_next(rows, NULL)) && row->time == range.from; number++)
+        if (MAX(row->span, 1) == range.to - range.from)
+            return number;
+    return 0;
+}
+
 /* Hoare's selection, which is quick on the runs of equal values that passes tend to have. */
 gint64 fwp_select_rank(gint64 *values, gsize n_values, gsize rank)
 {

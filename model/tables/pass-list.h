@@ -28,5 +28,8 @@ FwpQuality fwp_region_visit(const FwpSnapshot *snapshot, const FwpFilter *filter
                             const char *region, void (*visit)(const FwpPass *pass, gpointer data),
                             gpointer data);
 
+/* The number, from 1, of @region's pass that lasts for just @range; 0 if there is none. */
+guint64 fwp_region_pass_at(const FwpSnapshot *snapshot, const char *region, FwpRange range);
+
 /* Reorders @values so that the one at @rank is where sorting would put it, and returns it. */
 gint64 fwp_select_rank(gint64 *values, gsize n_values, gsize rank);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "tables/filter.h"
+#include "tables/windows.h"
 
 #include <glib/gi18n.h>
 
@@ -44,10 +45,13 @@ FwpTable *fwp_table_build(const FwpTableType *type, FwpSnapshot *snapshot, const
                           GError **error)
 {
     g_autoptr(FwpTable) table = fwp_table_new(type);
+    g_autoptr(GArray) windows = NULL;
+    FwpFilter resolved = *filter;
 
-    if (!fwp_filter_check(filter, snapshot, error))
+    if (!fwp_filter_check(filter, snapshot, error) ||
+        !fwp_filter_resolve(&resolved, snapshot, &windows, error))
         return NULL;
-    type->build(table, snapshot, filter);
+    type->build(table, snapshot, &resolved);
     return fwp_snapshot_check(snapshot, error) ? g_steal_pointer(&table) : NULL;
 }
 

@@ -17,8 +17,9 @@ typedef struct {
 
 typedef struct {
     FwpRange range;
-    const GArray *windows; /* limits the range further, as windows.h gives them; or NULL */
-    const char *thread;    /* a name, or NULL for all */
+    const GArray *windows;     /* limits the range further, as windows.h gives them; or NULL */
+    const char *when, *during; /* a condition and a region that do so too, or NULL */
+    const char *thread;        /* a name, or NULL for all */
     guint core;
     const char *event; /* NULL for time */
     gboolean inlines;

@@ -163,3 +163,24 @@ GArray *fwp_windows_intersect(GArray *first, GArray *second)
     g_array_unref(second);
     return both;
 }
+
+static gboolean narrow(GArray **windows, GArray *others)
+{
+    *windows = fwp_windows_intersect(*windows, others);
+    return others != NULL;
+}
+
+gboolean fwp_filter_resolve(FwpFilter *filter, const FwpSnapshot *snapshot, GArray **windows,
+                            GError **error)
+{
+    if (!filter->when && !filter->during)
+        return TRUE;
+    *windows = filter->windows ? g_array_ref((GArray *)filter->windows) : NULL;
+    if ((filter->when && !narrow(windows, fwp_windows_when(snapshot, filter->when, error))) ||
+        (filter->during &&
+         !narrow(windows, fwp_windows_of_region(snapshot, filter->during, error))))
+        return FALSE;
+    filter->windows = *windows;
+    filter->when = filter->during = NULL;
+    return TRUE;
+}

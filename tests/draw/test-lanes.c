@@ -44,7 +44,8 @@ static void test_load_stacks_hottest_first(void)
         g_assert_cmpfloat(lowest->share, ==, 0.5);
         g_assert_cmpuint(above->function, ==, sketch_function(sketch, 0x200));
         g_assert_cmpfloat(above->share, ==, 0.25);
-        assert_color(drawing, 100, above->area.y, fwp_palette_function(above->function));
+        assert_color(drawing, 100, above->area.y,
+                     fwp_palette_function(&sketch->context.palette, above->function));
         assert_blank(drawing, 100, above->area.y - 1);
         g_assert_cmpuint(drawing->labels->len, ==, 4); /* two levels and two names */
     }

@@ -321,6 +321,14 @@ void gui_double_click(Gui *gui, const char *within, const char *text)
     click(gui, within, text, 2);
 }
 
+void gui_click_at(Gui *gui, const char *name, double across, double down)
+{
+    Widget widget = locate(gui, name, "*");
+
+    point(&widget, across, down);
+    xdotool("click 1");
+}
+
 void gui_drag(Gui *gui, const char *name, double from, double to, double height)
 {
     Widget widget = locate(gui, name, "*");

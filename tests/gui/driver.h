@@ -28,6 +28,8 @@ void gui_wait_idle(Gui *gui);
 
 void gui_click(Gui *gui, const char *within, const char *text);
 void gui_double_click(Gui *gui, const char *within, const char *text);
+/* At these shares of the width and the height of the widget @name. */
+void gui_click_at(Gui *gui, const char *name, double across, double down);
 /* Across the widget @name, from and to these shares of its width, at this share of its height. */
 void gui_drag(Gui *gui, const char *name, double from, double to, double height);
 /* Replaces the text of the entry @name. */

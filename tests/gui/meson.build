@@ -10,6 +10,10 @@ test('window', executable('test-window', 'test-window.c', dependencies: driver_d
   depends: gui_programs,
   kwargs: test_defaults,
 )
+test('views', executable('test-views', 'test-views.c', dependencies: driver_dep),
+  depends: gui_programs,
+  kwargs: test_defaults,
+)
 test('timeline',
   executable('test-timeline', 'test-timeline.c', dependencies: [driver_dep, sketch_dep]),
   depends: gui_programs,

@@ -1,0 +1,154 @@
+#include "draw/flame.h"
+
+#include "base/text.h"
+#include "tables/call-paths.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#define ROW_HEIGHT 20
+
+typedef struct {
+    char *name;
+    guint64 key;
+    FwpFunctionId function;
+    guint depth;
+    gint64 start, total;
+} Box;
+
+struct FwpFlame {
+    GArray *boxes; /* depth first; a spot's key is its place here */
+    guint n_rows;
+    FwpPalette palette;
+};
+
+static Box *box_at(const FwpFlame *flame, guint place)
+{
+    return &g_array_index(flame->boxes, Box, place);
+}
+
+static void clear_box(gpointer box)
+{
+    g_free(((Box *)box)->name);
+}
+
+static char *name_path(const FwpSnapshot *snapshot, const FwpCallPath *path)
+{
+    if (path->function)
+        return fwp_function_id_name(snapshot, path->function);
+    return g_strdup(path->thread ? fwp_snapshot_thread_name(snapshot, path->thread)
+                                 : _("No thread"));
+}
+
+/* Adds @path and its later siblings side by side from @start, and returns where they end. */
+static gint64 add_paths(FwpFlame *flame, const FwpSnapshot *snapshot, const FwpCallPath *path,
+                        gint64 start)
+{
+    for (; path; start += path->total, path = path->next_sibling) {
+        if (path->total <= 0)
+            continue;
+
+        Box box = {name_path(snapshot, path), path->key + 1, path->function,
+                   path->depth + 1,           start,         path->total};
+
+        g_array_append_val(flame->boxes, box);
+        flame->n_rows = MAX(flame->n_rows, box.depth + 1);
+        add_paths(flame, snapshot, path->first_child, start);
+    }
+    return start;
+}
+
+FwpFlame *fwp_flame_new(FwpSnapshot *snapshot, const FwpFilter *filter, const FwpPalette *palette)
+{
+    g_autoptr(FwpCallPaths) paths = fwp_call_paths_new(snapshot, filter);
+    FwpFlame *flame = g_new(FwpFlame, 1);
+    Box all = {g_strdup(_("Everything"))};
+
+    *flame = (FwpFlame){g_array_new(FALSE, FALSE, sizeof(Box)), 1, *palette};
+    g_array_set_clear_func(flame->boxes, clear_box);
+    g_array_append_val(flame->boxes, all);
+
+    gint64 total = add_paths(flame, snapshot, paths->first_root, 0);
+
+    box_at(flame, 0)->total = total;
+    return flame;
+}
+
+void fwp_flame_free(FwpFlame *flame)
+{
+    g_array_unref(flame->boxes);
+    g_free(flame);
+}
+
+int fwp_flame_height(const FwpFlame *flame)
+{
+    return (int)flame->n_rows * ROW_HEIGHT;
+}
+
+static const Box *find_box(const FwpFlame *flame, guint64 key)
+{
+    for (guint i = 0; i < flame->boxes->len; i++)
+        if (box_at(flame, i)->key == key)
+            return box_at(flame, i);
+    return box_at(flame, 0);
+}
+
+static int x_of(const FwpDrawing *drawing, const Box *widest, gint64 amount)
+{
+    double share = (double)(amount - widest->start) / (double)MAX(widest->total, 1);
+
+    return (int)lround(CLAMP(share, 0, 1) * drawing->view.width);
+}
+
+static FwpColor color_of(const FwpFlame *flame, const Box *box, FwpFunctionId selected,
+                         const FwpTheme *theme)
+{
+    FwpColor color = box->function
+                         ? fwp_color_fade(fwp_palette_function(&flame->palette, box->function),
+                                          selected && box->function != selected ? 0.4 : 1)
+                         : fwp_color_fade(theme->ink, 0.12);
+
+    return fwp_color_over(color, theme->paper);
+}
+
+void fwp_flame_draw(const FwpFlame *flame, guint64 zoom, FwpFunctionId selected,
+                    const FwpTheme *theme, FwpDrawing *drawing)
+{
+    const Box *widest = find_box(flame, zoom);
+
+    for (guint i = 0; i < flame->boxes->len; i++) {
+        const Box *box = box_at(flame, i);
+        int left = x_of(drawing, widest, box->start);
+        FwpArea area = {left, (int)box->depth * ROW_HEIGHT,
+                        x_of(drawing, widest, box->start + box->total) - left, ROW_HEIGHT};
+
+        if (area.width == 0)
+            continue;
+
+        FwpColor color = color_of(flame, box, selected, theme);
+
+        fwp_drawing_add_spot(drawing,
+                             (FwpSpot){area,
+                                       {.key = i},
+                                       box->function,
+                                       (double)box->total / (double)box_at(flame, 0)->total});
+        area = (FwpArea){area.x, area.y, MAX(area.width - 1, 1), area.height - 1};
+        fwp_drawing_add_box(drawing, area, color);
+        if (fwp_area_fits_caption(area))
+            fwp_drawing_add_caption(drawing, area, fwp_color_text_on(color), box->name);
+    }
+}
+
+guint64 fwp_flame_key(const FwpFlame *flame, const FwpSpot *spot)
+{
+    return box_at(flame, spot->span.key)->key;
+}
+
+char *fwp_flame_explain(const FwpFlame *flame, const FwpSpot *spot)
+{
+    const Box *box = box_at(flame, spot->span.key);
+    g_autofree char *name = fwp_text_printable(box->name);
+
+    return g_strdup_printf(_("%s\nTotal %'lld (%.2f %%)\nDouble-click to zoom"), name,
+                           (long long)box->total, spot->share * 100);
+}

@@ -1,0 +1,187 @@
+#include "state-filter.h"
+
+#include "base/text.h"
+#include "tables/filter.h"
+#include "tables/pass-list.h"
+
+#include <glib/gi18n.h>
+
+#define MOST_STATES 32 /* of one variable; any other can be typed */
+
+struct _FwpStateFilter {
+    GtkBox parent;
+    GtkMenuButton *menu;
+    GtkEditable *entry;
+    GtkBox *suggestions;
+    GtkWidget *when_chip, *during_chip;
+    GtkLabel *when, *during;
+
+    FwpViewState *state;
+};
+
+G_DEFINE_FINAL_TYPE(FwpStateFilter, fwp_state_filter, GTK_TYPE_BOX)
+
+static void set_when(FwpStateFilter *self, const char *condition)
+{
+    fwp_view_state_set_condition(self->state, condition,
+                                 fwp_view_state_filter(self->state)->during);
+}
+
+static void set_during(FwpStateFilter *self, const char *region)
+{
+    fwp_view_state_set_condition(self->state, fwp_view_state_filter(self->state)->when, region);
+}
+
+static void clear_when(FwpStateFilter *self)
+{
+    set_when(self, NULL);
+}
+
+static void clear_during(FwpStateFilter *self)
+{
+    set_during(self, NULL);
+}
+
+static void take_entry(FwpStateFilter *self)
+{
+    g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(self->entry)));
+
+    gtk_menu_button_popdown(self->menu);
+    set_when(self, *text ? text : NULL);
+}
+
+static void take_suggestion(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    FwpStateFilter *self = FWP_STATE_FILTER(widget);
+
+    gtk_menu_button_popdown(self->menu);
+    (g_str_equal(action, "limit.when") ? set_when
+                                       : set_during)(self, g_variant_get_bytestring(parameter));
+}
+
+/* Both give a text that the caller frees. */
+static char *describe_when(const char *condition)
+{
+    g_autofree char *printable = fwp_text_printable(condition ? condition : "");
+
+    return g_strdup_printf(_("While %s"), printable);
+}
+
+static char *describe_during(const char *region)
+{
+    g_autofree char *printable = fwp_text_printable(region ? region : "");
+
+    return g_strdup_printf(_("During %s"), printable);
+}
+
+static void suggest(FwpStateFilter *self, const char *action, const char *target,
+                    char *(*describe)(const char *))
+{
+    g_autofree char *text = describe(target);
+    GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0F, NULL);
+
+    gtk_box_append(self->suggestions,
+                   g_object_new(GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE,
+                                "action-target", g_variant_new_bytestring(target), "action-name",
+                                action, NULL));
+}
+
+static void suggest_states(FwpStateFilter *self, const FwpTrackInfo *variable)
+{
+    gsize n_states = variable->labels ? g_variant_n_children(variable->labels) : 0;
+
+    for (gsize i = 0; i < MIN(n_states, MOST_STATES); i++) {
+        const char *label = NULL;
+
+        g_variant_get_child(variable->labels, i, "{x&s}", NULL, &label);
+
+        g_autofree char *condition = g_strdup_printf("%s=%s", variable->name, label);
+
+        suggest(self, "limit.when", condition, describe_when);
+    }
+}
+
+static void fill_menu(FwpStateFilter *self)
+{
+    const FwpSnapshot *snapshot = fwp_view_state_snapshot(self->state);
+    const char *when = fwp_view_state_filter(self->state)->when;
+    g_autoptr(GPtrArray) regions = fwp_snapshot_regions(snapshot);
+    g_autoptr(GPtrArray) variables =
+        fwp_filter_tracks(&FWP_FILTER_ALL, snapshot, FWP_TRACK_VARIABLE);
+
+    for (GtkWidget *old; (old = gtk_widget_get_first_child(GTK_WIDGET(self->suggestions)));)
+        gtk_box_remove(self->suggestions, old);
+    for (guint i = 0; i < regions->len; i++)
+        suggest(self, "limit.during", regions->pdata[i], describe_during);
+    for (guint i = 0; i < variables->len; i++)
+        suggest_states(self, fwp_track_info(variables->pdata[i]));
+    gtk_widget_set_visible(GTK_WIDGET(self->entry), variables->len > 0);
+    gtk_editable_set_text(self->entry, when ? when : "");
+}
+
+static gboolean has_states(const FwpSnapshot *snapshot)
+{
+    for (guint i = 0; snapshot && i < fwp_snapshot_n_tracks(snapshot); i++) {
+        FwpTrackKind kind = fwp_track_info(fwp_snapshot_track(snapshot, i))->kind;
+
+        if (kind == FWP_TRACK_VARIABLE || kind == FWP_TRACK_REGION)
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void on_state_changed(FwpStateFilter *self)
+{
+    const FwpFilter *filter = fwp_view_state_filter(self->state);
+    g_autofree char *when = describe_when(filter->when);
+    g_autofree char *during = describe_during(filter->during);
+
+    gtk_label_set_text(self->when, when);
+    gtk_label_set_text(self->during, during);
+    gtk_widget_set_visible(self->when_chip, filter->when != NULL);
+    gtk_widget_set_visible(self->during_chip, filter->during != NULL);
+    gtk_widget_set_visible(GTK_WIDGET(self), has_states(fwp_view_state_snapshot(self->state)));
+}
+
+static void dispose(GObject *object)
+{
+    gtk_widget_dispose_template(GTK_WIDGET(object), FWP_TYPE_STATE_FILTER);
+    g_clear_object(&FWP_STATE_FILTER(object)->state);
+    G_OBJECT_CLASS(fwp_state_filter_parent_class)->dispose(object);
+}
+
+static void fwp_state_filter_class_init(FwpStateFilterClass *class)
+{
+    GtkWidgetClass *widget = GTK_WIDGET_CLASS(class);
+
+    G_OBJECT_CLASS(class)->dispose = dispose;
+    gtk_widget_class_set_template_from_resource(widget, "/org/fwprof/Fwprof/ui/state-filter.ui");
+    gtk_widget_class_bind_template_child(widget, FwpStateFilter, menu);
+    gtk_widget_class_bind_template_child(widget, FwpStateFilter, entry);
+    gtk_widget_class_bind_template_child(widget, FwpStateFilter, suggestions);
+    gtk_widget_class_bind_template_child(widget, FwpStateFilter, when_chip);
+    gtk_widget_class_bind_template_child(widget, FwpStateFilter, during_chip);
+    gtk_widget_class_bind_template_child(widget, FwpStateFilter, when);
+    gtk_widget_class_bind_template_child(widget, FwpStateFilter, during);
+    gtk_widget_class_bind_template_callback(widget, clear_when);
+    gtk_widget_class_bind_template_callback(widget, clear_during);
+    gtk_widget_class_bind_template_callback(widget, take_entry);
+    gtk_widget_class_bind_template_callback(widget, fill_menu);
+    gtk_widget_class_install_action(widget, "limit.when", "ay", take_suggestion);
+    gtk_widget_class_install_action(widget, "limit.during", "ay", take_suggestion);
+}
+
+static void fwp_state_filter_init(FwpStateFilter *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+}
+
+GtkWidget *fwp_state_filter_new(FwpViewState *state)
+{
+    FwpStateFilter *self = g_object_new(FWP_TYPE_STATE_FILTER, NULL);
+
+    self->state = g_object_ref(state);
+    g_signal_connect_object(state, "changed", G_CALLBACK(on_state_changed), self,
+                            G_CONNECT_SWAPPED);
+    return GTK_WIDGET(self);
+}
