@@ -16,7 +16,7 @@ FwpOptions *fwp_demo_options(GError **error)
 
     if (!g_file_test(firmware, G_FILE_TEST_EXISTS)) {
         fwp_fail(error, FWP_ERROR_FAILED,
-                 _("The demo firmware %s is missing; install arm-none-eabi-gcc and build again"),
+                 _("the demo firmware %s is missing; install arm-none-eabi-gcc and build again"),
                  firmware);
         return NULL;
     }

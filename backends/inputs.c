@@ -208,10 +208,10 @@ static gboolean open_all(FwpRun *run, GError **error)
         return FALSE;
     if (units_differ)
         fwp_run_warn(run, "units",
-                     _("The inputs count in different units, so profiles cover only those in the "
+                     _("the inputs count in different units, so profiles cover only those in the "
                        "first one's; choose another with --core"));
     if (g_cancellable_is_cancelled(run->cancellable))
-        fwp_run_warn(run, "stopped", _("Only part of the inputs was read"));
+        fwp_run_warn(run, "stopped", _("only part of the inputs was read"));
     return TRUE;
 }
 

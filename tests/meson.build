@@ -5,6 +5,7 @@ test_env = environment({
   'G_SLICE': 'always-malloc',
   'GIO_USE_VFS': 'local',
   'LC_ALL': 'C.UTF-8',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'leaks.supp',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 })
 # Every test is registered as test(NAME, PROGRAM, kwargs: test_defaults).

@@ -301,24 +301,24 @@ static gboolean check_code(FwpRun *run, const FwpTraceUnit *unit, const FwpEtmCo
 
     if (!fwp_trace_unit_has_code(unit))
         fwp_run_warn(run, "program",
-                     _("A processor trace can only be followed through its program; give the "
+                     _("a processor trace can only be followed through its program; give the "
                        "firmware that ran with --elf"));
     else if (is_hopeless && fwp_program_machine(unit->program)->machine)
         return fwp_fail(error, FWP_ERROR_FAILED,
-                        _("The trace does not match the program; give --elf the very build that "
+                        _("the trace does not match the program; give --elf the very build that "
                           "ran, and check any --etm-register"));
     else if (n_mismatches)
         fwp_run_warn(run, "mismatch",
-                     _("In places the trace does not match the program; unless it is damaged, "
+                     _("in places the trace does not match the program; unless it is damaged, "
                        "give --elf the very build that ran"));
     else if (lacks_code)
         fwp_run_warn(run, "program",
-                     _("The trace runs through code that is not in the program, first at %s; "
+                     _("the trace runs through code that is not in the program, first at %s; "
                        "add it with --elf"),
                      address);
     else if (!counts->n_instructions)
         fwp_run_warn(run, "empty",
-                     _("The processor trace holds no instruction; check that tracing was on"));
+                     _("the processor trace holds no instruction; check that tracing was on"));
     return TRUE;
 }
 

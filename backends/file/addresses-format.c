@@ -203,7 +203,7 @@ static gboolean check_result(const Reader *reader, const FwpTraceFile *file, Fwp
     if (reader->first_misplaced_line)
         fwp_run_warn(
             run, "order",
-            _("Time goes back at line %lld of %s, so samples were moved later; sort it by time"),
+            _("time goes back at line %lld of %s, so samples were moved later; sort it by time"),
             (long long)reader->first_misplaced_line, file->path);
     return TRUE;
 }

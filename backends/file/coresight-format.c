@@ -212,7 +212,7 @@ static gboolean read_capture(FwpTraceFile *file, FwpRun *run, FwpProtocol protoc
     }
     if (units->len == 0)
         return fwp_fail(error, FWP_ERROR_FAILED,
-                        _("The start of %s has no ETM or STM synchronisation; check the capture, "
+                        _("the start of %s has no ETM or STM synchronisation; check the capture, "
                           "or give --etm-protocol and --tpiu-id"),
                         file->path);
     return record_capture(file, run, units, survey.framing, error);

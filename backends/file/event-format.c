@@ -15,12 +15,12 @@ gboolean fwp_event_file_check(const FwpTraceFile *file, FwpRun *run, const FwpFo
                         file->path, _(format->title));
     if (faults.n_skipped)
         fwp_run_warn(run, "damage",
-                     _("Parts of %s are damaged or cut short and were skipped; the health table "
+                     _("parts of %s are damaged or cut short and were skipped; the health table "
                        "counts them"),
                      file->path);
     if (faults.n_misplaced)
         fwp_run_warn(run, "order",
-                     _("Some events in %s are out of order and were moved later; sort it by time"),
+                     _("some events in %s are out of order and were moved later; sort it by time"),
                      file->path);
     return TRUE;
 }

@@ -148,7 +148,7 @@ static gboolean import(FwpRun *run, GError **error)
     const char *path = fwp_options_text(run->options, fwp_option_input.name);
 
     if (!path)
-        return fwp_fail(error, FWP_ERROR_USAGE, _("Name a trace file to read"));
+        return fwp_fail(error, FWP_ERROR_USAGE, _("name a trace file to read"));
 
     g_autoptr(FwpTraceFile) file = fwp_trace_file_open(run, path, error);
 

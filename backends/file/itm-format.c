@@ -200,16 +200,16 @@ static gboolean check_result(const FwpTraceFile *file, FwpRun *run, const FwpItm
 
     if (survey->score <= 0)
         fwp_run_warn(run, "noise",
-                     _("The start of %s does not read as ITM, so the results may be noise"),
+                     _("the start of %s does not read as ITM, so the results may be noise"),
                      file->path);
     if (survey->other_id)
         fwp_run_warn(run, "sources",
-                     _("Only trace id %d was read; for the other ITM, give --tpiu-id %u"),
+                     _("only trace id %d was read; for the other ITM, give --tpiu-id %u"),
                      survey->framing.id, survey->other_id);
     if (survey->timestamps == FWP_ITM_UNTIMED &&
         fwp_itm_recorder_count(recorder, FWP_ITM_LOCAL_TIME) > n_sources / 32)
         fwp_run_warn(run, "timestamps",
-                     _("The timestamps in %s start late, so only the order of events is used"),
+                     _("the timestamps in %s start late, so only the order of events is used"),
                      file->path);
     return TRUE;
 }

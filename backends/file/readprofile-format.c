@@ -126,7 +126,7 @@ static gboolean find_start(const FwpTraceFile *file, FwpRun *run, guint64 *start
                         _("--table-start: “%s” is neither an address nor a symbol"), place);
     if (!text.has_start_symbol)
         fwp_run_warn(run, "start",
-                     _("There is no _stext, so %s is taken to begin with the code, at %#llx; if it "
+                     _("there is no _stext, so %s is taken to begin with the code, at %#llx; if it "
                        "does not, give --table-start"),
                      file->path, (unsigned long long)*start);
     return TRUE;

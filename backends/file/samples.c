@@ -120,20 +120,20 @@ void fwp_samples_finish(FwpSamples *samples, const FwpTraceFile *file)
 
         fwp_sink_set_count(run->sink, "buckets_saturated", samples->n_saturated);
         fwp_run_warn(run, "saturated",
-                     _("The bucket at %s saturated, so its share is too low; sample for less time"),
+                     _("the bucket at %s saturated, so its share is too low; sample for less time"),
                      place);
     }
     if (samples->n_skipped_lines) {
         fwp_sink_set_count(run->sink, "lines_skipped", samples->n_skipped_lines);
         fwp_run_warn(run, "lines",
-                     _("Line %lld of %s is no sample and was skipped; the health table counts such "
+                     _("line %lld of %s is no sample and was skipped; the health table counts such "
                        "lines"),
                      (long long)samples->first_skipped_line, file->path);
     }
     if (samples->n_strays > samples->total / 2)
         fwp_run_warn(run, "program",
                      has_symbols(run)
-                         ? _("Most samples of %s are outside every function; check that --elf is "
+                         ? _("most samples of %s are outside every function; check that --elf is "
                              "the build that ran")
                          : _("%s holds only addresses; to name them, give --elf or --symbols"),
                      file->path);

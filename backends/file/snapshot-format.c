@@ -158,7 +158,7 @@ static void add_dump(Snapshot *snapshot, GKeyFile *core, const char *section, GA
     get_number(core, section, "length", &length);
     if (!file || !get_number(core, section, "address", &address) ||
         offset > g_mapped_file_get_length(file)) {
-        fwp_run_warn(snapshot->run, "dump", _("The memory dump %s cannot be read, and is left out"),
+        fwp_run_warn(snapshot->run, "dump", _("the memory dump %s cannot be read, and is left out"),
                      path);
         return;
     }

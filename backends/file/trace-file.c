@@ -243,5 +243,5 @@ gboolean fwp_trace_file_read(FwpTraceFile *file, FwpTraceConsumer consume, gpoin
 
 void fwp_trace_file_warn_stopped(FwpRun *run, const char *path)
 {
-    fwp_run_warn(run, "stopped", _("Only the start of %s was read"), path);
+    fwp_run_warn(run, "stopped", _("only the start of %s was read"), path);
 }

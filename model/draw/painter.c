@@ -101,7 +101,7 @@ gboolean fwp_painter_save(const GPtrArray *layers, const char *path, GError **er
         layers, MAX(first->view.width, 1), MAX(first->height, 1), bytes);
 
     if (status != CAIRO_STATUS_SUCCESS)
-        return fwp_fail(error, FWP_ERROR_FAILED, _("Cannot draw %s: %s; try a smaller window"),
+        return fwp_fail(error, FWP_ERROR_FAILED, _("cannot draw %s: %s; try a smaller window"),
                         path, cairo_status_to_string(status));
     return fwp_output_save(path, write_bytes, bytes, error);
 }

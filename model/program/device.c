@@ -130,7 +130,7 @@ static FwpVariable *find_field(const FwpSvdDevice *device, const FwpRegister *so
             return make_variable(device, source, field);
         add_choice(choices, field->name);
     }
-    fwp_fail(error, FWP_ERROR_USAGE, _("The register %s has no field “%s”; choose from %s"),
+    fwp_fail(error, FWP_ERROR_USAGE, _("the register %s has no field “%s”; choose from %s"),
              source->name, name, choices->len ? choices->str : source->name);
     return NULL;
 }
@@ -155,7 +155,7 @@ FwpVariable *fwp_device_find_variable(const FwpSvdDevice *device, const char *ex
     }
     if (holder)
         return find_field(device, holder, expression + strlen(holder->name) + 1, error);
-    fwp_fail(error, FWP_ERROR_USAGE, _("The SVD file has no register “%s”; choose from %s"),
+    fwp_fail(error, FWP_ERROR_USAGE, _("the SVD file has no register “%s”; choose from %s"),
              expression, choices->str);
     return NULL;
 }
@@ -182,7 +182,7 @@ gboolean fwp_device_check_polling(const FwpSvdDevice *device, const FwpVariable 
 
         if (found->has_read_action)
             return fwp_fail(error, FWP_ERROR_USAGE,
-                            _("Reading %s changes the chip's state; watch a variable that the "
+                            _("reading %s changes the chip's state; watch a variable that the "
                               "firmware copies it to"),
                             found->name);
         if (is_named && found->is_write_only)
@@ -190,14 +190,14 @@ gboolean fwp_device_check_polling(const FwpSvdDevice *device, const FwpVariable 
                             found->name);
         if (is_named && looks_like_queue(found->name))
             return fwp_fail(error, FWP_ERROR_USAGE,
-                            _("Reading %s may take data from the firmware; if the chip's manual "
+                            _("reading %s may take data from the firmware; if the chip's manual "
                               "says not, watch it as 0x%lx:u%u"),
                             found->name, (gulong)found->address, 8 * found->size);
     }
     if (variable->address < SYSTICK_CONTROL + 4 &&
         variable->address + variable->size > SYSTICK_CONTROL)
         return fwp_fail(error, FWP_ERROR_USAGE,
-                        _("Reading %s may clear SysTick's count flag; watch another register"),
+                        _("reading %s may clear SysTick's count flag; watch another register"),
                         variable->name);
     return TRUE;
 }

@@ -289,6 +289,22 @@ static Rank rank_of(const FwpImage *image)
     return fwp_is_hex(image->bytes) ? RANK_HEX : RANK_ELF;
 }
 
+/* GCC can leave a function at its prototype in a system header, where none of its code is. */
+static void move_functions_to_their_code(FwpProgram *program)
+{
+    for (guint i = 0; i < program->functions->len; i++) {
+        FwpFunction *function = &g_array_index(program->functions, FwpFunction, i);
+        const FwpLineSpan *entry =
+            function->size ? fwp_program_line_at(program, function->address) : NULL;
+
+        if (entry && entry->file != function->file &&
+            !fwp_program_scope_at(program, function->address)->parent) {
+            function->file = entry->file;
+            function->line = entry->line;
+        }
+    }
+}
+
 gboolean fwp_program_load(FwpProgram *program, GError **error)
 {
     g_autoptr(GHashTable) file_numbers = g_hash_table_new(g_str_hash, g_str_equal);
@@ -307,5 +323,6 @@ gboolean fwp_program_load(FwpProgram *program, GError **error)
     finish_scopes(&draft);
     finish_bodies(&draft);
     finish_lines(&draft);
+    move_functions_to_their_code(program);
     return TRUE;
 }

@@ -109,9 +109,9 @@ static gboolean fail_unknown(const FwpProgram *program, const char *name, GError
     }
     if (nearest)
         return fwp_fail(error, FWP_ERROR_USAGE,
-                        _("The firmware has no variable “%s”; did you mean “%s”?"), name, nearest);
+                        _("the firmware has no variable “%s”; did you mean “%s”?"), name, nearest);
     return fwp_fail(error, FWP_ERROR_USAGE,
-                    _("The firmware has no variable “%s”; it must be global or static, and not "
+                    _("the firmware has no variable “%s”; it must be global or static, and not "
                       "optimised away"),
                     name);
 }
@@ -148,7 +148,7 @@ static gboolean fail_ambiguous(const char *name, const GPtrArray *matches, GErro
     }
     if (matches->len > MAX_CHOICES_SHOWN)
         g_string_append(choices, ", …");
-    return fwp_fail(error, FWP_ERROR_USAGE, _("Several variables are called “%s”; choose from %s"),
+    return fwp_fail(error, FWP_ERROR_USAGE, _("several variables are called “%s”; choose from %s"),
                     name, choices->str);
 }
 
@@ -198,7 +198,7 @@ static gboolean find_symbol(const FwpProgram *program, const char *name, FwpObje
         return fwp_fail(error, FWP_ERROR_USAGE, _("“%s” is a function; name a variable"), name);
     if (symbols->len > 1)
         return fwp_fail(error, FWP_ERROR_USAGE,
-                        _("Several symbols are called “%s”; give one as ADDRESS:TYPE, or build "
+                        _("several symbols are called “%s”; give one as ADDRESS:TYPE, or build "
                           "with -g"),
                         name);
     guint64 size = symbol->size;

@@ -178,7 +178,7 @@ static guint find_file(const FwpProgram *program, const char *name, GError **err
     }
     if (found == FWP_NO_INDEX)
         fwp_fail(error, FWP_ERROR_USAGE,
-                 _("The firmware has no code from “%s”; check the name, and build with -g"), name);
+                 _("the firmware has no code from “%s”; check the name, and build with -g"), name);
     return found;
 }
 
@@ -250,6 +250,6 @@ GArray *fwp_program_find_place(const FwpProgram *program, const char *place, GEr
     if (starts->len > 0)
         return g_steal_pointer(&starts);
     fwp_fail(error, FWP_ERROR_USAGE,
-             _("The firmware has no symbol “%s”; give a function, an address or file:line"), place);
+             _("the firmware has no symbol “%s”; give a function, an address or file:line"), place);
     return NULL;
 }

@@ -69,7 +69,7 @@ static void test_doubts(void)
     g_autoptr(Outcome) scrap =
         report_list("0x08000104\n0x08000104\n130\n0x08000104\n", "--inlines");
 
-    g_assert_nonnull(strstr(scrap->err, "Line 3"));
+    g_assert_nonnull(strstr(scrap->err, "line 3"));
 }
 
 static void collect(gpointer all, const char *text, gsize length, gint64 number)
