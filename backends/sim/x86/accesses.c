@@ -77,6 +77,21 @@ static guint count_words(const FwpOp *op, const FwpOp *end)
     return n;
 }
 
+/* A double that was written in halves would stall the host when it is read whole. */
+static gboolean load_pair(FwpEmitter *emitter, const FwpOp *op, FwpX86Register address,
+                          gint32 offset)
+{
+    FwpX86Operand place = fwp_emitter_place(emitter, op->d);
+
+    if (!fwp_op_sets_d(op) || op[1].d != op->d + 1 || op[1].d >= FWP_TEMP0 || !place.is_memory ||
+        !fwp_emitter_place(emitter, op[1].d).is_memory)
+        return FALSE;
+    fwp_x86(&emitter->code, X86_LOAD | X86_64_BITS, RCX,
+            fwp_x86_indexed(MEMORY, address, 0, offset));
+    fwp_x86(&emitter->code, X86_STORE | X86_64_BITS, RCX, place);
+    return TRUE;
+}
+
 guint fwp_emitter_emit_accesses(FwpEmitter *emitter, const FwpOp *op, const FwpOp *end)
 {
     guint n = count_words(op, end);
@@ -91,8 +106,12 @@ guint fwp_emitter_emit_accesses(FwpEmitter *emitter, const FwpOp *op, const FwpO
         detour.jumps[1] = jump_unless_direct(emitter, op, fwp_x86_indexed(MEMORY, RCX, 0, 0));
         detour.emit = fwp_emitter_hand_over;
     }
-    for (guint i = 0; i < n; i++)
-        transfer(emitter, &op[i], address, (gint32)(4 * i));
+    for (guint i = 0; i < n; i++) {
+        if (i + 1 < n && load_pair(emitter, &op[i], address, (gint32)(4 * i)))
+            i++;
+        else
+            transfer(emitter, &op[i], address, (gint32)(4 * i));
+    }
     fwp_emitter_add_detour(emitter, detour);
     return n;
 }
