@@ -28,6 +28,7 @@ struct FwpItmRecorder {
 
     FwpCore *core;
     FwpKey frame;
+    FwpKey task;         /* 0 until something runs in thread mode */
     gint64 last_awake;   /* the last sign that the core ran */
     gint64 asleep_since; /* or 0 */
     FwpKey threads[FWP_ITM_N_EXCEPTIONS];
@@ -87,16 +88,32 @@ static FwpKey find_handler(FwpItmRecorder *recorder, guint number)
     return recorder->threads[number];
 }
 
-/* Tasks do not show in the trace, so they are all one. */
+/* A @task of 0 is all those that the trace does not tell apart. */
+static FwpKey switch_task(FwpItmRecorder *recorder, gint64 time, FwpKey task)
+{
+    if (!task && !recorder->threads[0])
+        recorder->threads[0] =
+            fwp_sink_add_thread(recorder->sink, FWP_THREAD_TASK, FWP_NO_NUMBER, "Thread mode");
+    recorder->task = task ? task : recorder->threads[0];
+    return fwp_core_switch_task(recorder->core, time, recorder->task, TRUE);
+}
+
 static FwpKey resume_thread_mode(FwpItmRecorder *recorder, gint64 time)
 {
     FwpKey frame = fwp_core_resume(recorder->core, time, 0);
 
-    if (G_LIKELY(recorder->threads[0]))
-        return frame;
-    recorder->threads[0] =
-        fwp_sink_add_thread(recorder->sink, FWP_THREAD_TASK, FWP_NO_NUMBER, "Thread mode");
-    return fwp_core_switch_task(recorder->core, time, recorder->threads[0], FALSE);
+    return G_LIKELY(recorder->task) ? frame : switch_task(recorder, time, 0);
+}
+
+static void record_data(FwpItmRecorder *recorder, gint64 time, const FwpItmPacket *packet)
+{
+    const FwpItmTasks *tasks = &recorder->config.tasks;
+
+    if (tasks->find && packet->kind == FWP_ITM_DATA_WRITE && packet->id == tasks->comparator)
+        recorder->frame =
+            switch_task(recorder, time, tasks->find(tasks->data, (const guint8 *)&packet->value));
+    else
+        fwp_itm_watches_take(recorder->watches, time, recorder->frame, packet);
 }
 
 static inline void note_awake(FwpItmRecorder *recorder, gint64 time)
@@ -156,6 +173,9 @@ static void record_loss(FwpItmRecorder *recorder, gint64 time, const char *reaso
     fwp_sink_add_loss(recorder->sink, recorder->config.core, time, 0, reason, count);
     fwp_core_lose(recorder->core, time);
     note_awake(recorder, 0);
+    /* A switch may be among what was lost. */
+    if (recorder->config.tasks.find)
+        recorder->frame = switch_task(recorder, time, 0);
 }
 
 static inline void record(FwpItmRecorder *recorder, gint64 time, const FwpItmPacket *packet)
@@ -184,7 +204,7 @@ static inline void record(FwpItmRecorder *recorder, gint64 time, const FwpItmPac
     case FWP_ITM_DATA_ADDRESS:
     case FWP_ITM_DATA_READ:
     case FWP_ITM_DATA_WRITE:
-        fwp_itm_watches_take(recorder->watches, time, recorder->frame, packet);
+        record_data(recorder, time, packet);
         break;
     case FWP_ITM_COUNTER_WRAP:
         if (packet->id == 0)
@@ -315,6 +335,11 @@ void fwp_itm_recorder_free(FwpItmRecorder *recorder)
     fwp_itm_ports_free(recorder->ports);
     fwp_itm_watches_free(recorder->watches);
     g_free(recorder);
+}
+
+void fwp_itm_recorder_switch_task(FwpItmRecorder *recorder, FwpKey task)
+{
+    recorder->frame = switch_task(recorder, recorder->clock.now, task);
 }
 
 gint64 fwp_itm_recorder_feed(FwpItmRecorder *recorder, const guint8 *bytes, gsize size)

@@ -11,6 +11,14 @@ typedef struct FwpItmRecorder FwpItmRecorder;
 /* The events that the DWT's counters become, in the order of their bits. Ends with NULL. */
 extern const char *const fwp_itm_counter_names[FWP_ITM_N_COUNTERS + 1];
 
+/* A comparator that traces the writes of the running task's variable. */
+typedef struct {
+    FwpKey (*find)(gpointer data,
+                   const guint8 *bytes); /* the thread; NULL for no such comparator */
+    gpointer data;
+    guint comparator;
+} FwpItmTasks;
+
 typedef struct {
     FwpSwoFraming framing;
     FwpItmTimestamps timestamps; /* with none, time counts packets */
@@ -19,11 +27,15 @@ typedef struct {
     const FwpProgram *program;
     const FwpVariable *variables[FWP_ITM_N_COMPARATORS]; /* what each watches, or NULL */
     guint8 port_uses[FWP_ITM_N_PORTS];                   /* FwpItmPortUse */
+    FwpItmTasks tasks;
 } FwpItmConfig;
 
 /* Copies @config, but not what it points to. The caller sets the sink's clock. */
 FwpItmRecorder *fwp_itm_recorder_new(FwpSink *sink, const FwpItmConfig *config);
 void fwp_itm_recorder_free(FwpItmRecorder *recorder);
+
+/* Says which task runs now, where the trace does not. */
+void fwp_itm_recorder_switch_task(FwpItmRecorder *recorder, FwpKey task);
 
 /* These give the time to advance the sink to. */
 gint64 fwp_itm_recorder_feed(FwpItmRecorder *recorder, const guint8 *bytes, gsize size);

@@ -16,10 +16,37 @@ typedef struct {
     gint64 status_due;
 } Capture;
 
+static FwpKey find_task(gpointer data, const guint8 *bytes)
+{
+    Capture *capture = data;
+
+    return fwp_session_task(capture->session, capture->session->target->cores,
+                            fwp_variable_decode(capture->setup.tasks.variable, bytes));
+}
+
+/* The trace tells only of switches, so the first task is the one that runs both before and after
+ * it starts. */
+static gboolean start_with_task(Capture *capture, GError **error)
+{
+    FwpSession *session = capture->session;
+    const FwpProbedCore *core = session->target->cores;
+    const FwpVariable *task = capture->setup.tasks.variable;
+    guint8 before[sizeof(guint32)] = {0}, after[sizeof before] = {0};
+
+    if (!fwp_link_read(core->link, core->number, task->address, before, task->size, error) ||
+        !fwp_swo_start(session, &capture->setup, error) ||
+        !fwp_link_read(core->link, core->number, task->address, after, task->size, error))
+        return FALSE;
+    if (memcmp(before, after, task->size) == 0 && !session->reads_zero_in_sleep)
+        fwp_itm_recorder_switch_task(capture->recorder, find_task(capture, before));
+    return TRUE;
+}
+
 /* Not sooner, so that the probe does not fill up while the flash is compared. */
 static gboolean begin(Capture *capture, GError **error)
 {
     FwpSession *session = capture->session;
+    const FwpSwoTasks *tasks = &capture->setup.tasks;
     FwpItmConfig config = {
         .timestamps = FWP_ITM_LOCAL_TIMESTAMPS,
         .prescaler = 1,
@@ -27,8 +54,11 @@ static gboolean begin(Capture *capture, GError **error)
         .program = session->run->program,
     };
 
+    if (tasks->variable)
+        config.tasks = (FwpItmTasks){find_task, capture, tasks->comparator};
     capture->recorder = fwp_itm_recorder_new(session->run->sink, &config);
-    return fwp_swo_start(session, &capture->setup, error);
+    return tasks->variable ? start_with_task(capture, error)
+                           : fwp_swo_start(session, &capture->setup, error);
 }
 
 static gboolean poll_status(Capture *capture, GError **error)

@@ -156,7 +156,9 @@ gboolean fwp_swo_start(FwpSession *session, const FwpSwoSetup *setup, GError **e
 
     return change(session, ITM_TER, ~0U, ~0U, error) &&
            change(session, DWT_CTRL, DWT_SETTINGS, timing, error) &&
-           change(session, DWT_CTRL, DWT_SETTINGS, timing | DWT_PCSAMPLENA | setup->sources, error);
+           change(session, DWT_CTRL, DWT_SETTINGS, timing | DWT_PCSAMPLENA | setup->sources,
+                  error) &&
+           fwp_swo_tasks_turn(session, &setup->tasks, TRUE, error);
 }
 
 static void count_packets(gpointer data, const FwpItmPacket *packets, gsize n_packets)
@@ -186,14 +188,15 @@ static gboolean listen_for(FwpLink *link, gint64 span, GByteArray *bytes, gboole
 
 /* Silences the pin and takes all that is on its way. A recording that began with the rest of a
  * packet would make values out of it. */
-static gboolean stop_and_drain(FwpSession *session, GByteArray *bytes, gboolean *overran,
-                               GError **error)
+static gboolean stop_and_drain(FwpSession *session, const FwpSwoSetup *setup, GByteArray *bytes,
+                               gboolean *overran, GError **error)
 {
     gint64 deadline = g_get_monotonic_time() + LONGEST_DRAIN;
     guint before = 0;
 
     if (!change(session, DWT_CTRL, DWT_SETTINGS, DWT_CYCCNTENA, error) ||
-        !change(session, ITM_TER, ~0U, 0, error))
+        !change(session, ITM_TER, ~0U, 0, error) ||
+        !fwp_swo_tasks_turn(session, &setup->tasks, FALSE, error))
         return FALSE;
     do {
         before = bytes->len;
@@ -216,7 +219,7 @@ static gboolean measure_load(FwpSession *session, FwpSwoSetup *setup, double *lo
     setup->sample_period = SLOW_TAP * N_PRESETS;
     if (!fwp_swo_start(session, setup, error) ||
         !listen_for(link, TRIAL_TIME, bytes, &overran, error) ||
-        !stop_and_drain(session, bytes, &overran, error))
+        !stop_and_drain(session, setup, bytes, &overran, error))
         return FALSE;
     fwp_itm_decoder_init(decoder, count_packets, &trial);
     fwp_itm_decoder_feed(decoder, bytes->data, bytes->len);
@@ -281,6 +284,7 @@ gboolean fwp_swo_prepare(FwpSession *session, FwpSwoSetup *setup, GError **error
     setup->sources = DWT_EXCTRCENA | choose_counters(session->run->options);
     if (!check_core(session, error) || !find_clock(session, &setup->clock, error) ||
         !connect_probe(session, setup, error) || !enable_itm(session, error) ||
+        !fwp_swo_tasks_prepare(session, &setup->tasks, error) ||
         !measure_load(session, setup, &load, error))
         return FALSE;
     if (load > MOST_TRIAL_LOAD) {

@@ -2,12 +2,13 @@
  * Every change to the target is one that fwp_probed_restore() undoes. */
 #pragma once
 
-#include "probe/session.h"
+#include "probe/swo-tasks.h"
 
 typedef struct {
     guint32 clock, baud;
     guint32 sample_period; /* in cycles */
     guint32 sources;       /* the bits of DWT_CTRL for exceptions and counters */
+    FwpSwoTasks tasks;
 } FwpSwoSetup;
 
 /* The names of the DWT's counters, for --event. The caller frees them. */
