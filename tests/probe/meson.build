@@ -2,6 +2,7 @@ subdir('board')
 
 rig_dep = declare_dependency(
   link_with: static_library('probe-rig', 'rig.c', dependencies: board_dep),
+  include_directories: '.',
   dependencies: board_dep,
 )
 foreach name : ['sampling', 'mishaps']

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #define FLASH_START 0x08000000
+#define BREAKPOINT (FLASH_START + 0x200)
 
 static void test_unplug(gconstpointer link)
 {
@@ -88,6 +89,35 @@ static void test_doubts(void)
     g_assert_cmpint(csv_integer(variables, 0, "min"), ==, BOARD_CLOCK);
 }
 
+/* What a probe sees when it keeps step with the firmware: the same few PCs, and none near them. */
+static gboolean give_two_pcs(guint32 address, gboolean is_read, guint32 *value)
+{
+    static guint count;
+
+    if (address != 0xE000101CU || ++count % 3 == 0)
+        return FALSE;
+    *value = FLASH_START + count % 3 * 32;
+    return TRUE;
+}
+
+static void test_locked_sampling(void)
+{
+    g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}, .device = give_two_pcs});
+
+    record_samples(board, 2000, "cmsis-dap", DEMO, ARGV(NULL));
+    g_assert_nonnull(strstr(health("warning_locked_sampling"), "periodic task"));
+}
+
+/* Each period that the DWT offers here meets a tick of 4,096 cycles in four places at most. */
+static void test_locked_swo(void)
+{
+    g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
+
+    board_poke(board, 0xE000E014U, 4095);
+    record_samples(board, 1000, "cmsis-dap", DEMO, ARGV("--swo"));
+    g_assert_nonnull(strstr(health("warning_locked_sampling"), "periodic task"));
+}
+
 /* Starts an OpenOCD of the user's on a free loopback port, and gives its @address. */
 static GSubprocess *start_openocd(const char *command, char **address)
 {
@@ -125,6 +155,26 @@ static void test_join_halted(void)
     record_samples(board, 60, "openocd", DEMO, ARGV("--connect", address));
     g_assert_cmpfloat(health_number("halted_percent"), ==, 100);
     g_assert_cmpuint(board_counts(board).n_resumes, ==, 0);
+    stop_openocd(openocd);
+}
+
+/* GDB's "hbreak" sets the same comparator as "bp". The core stops there during the recording. */
+static void test_join_with_breakpoint(void)
+{
+    g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
+    g_autofree char *address = NULL;
+    g_autofree char *command = g_strdup_printf("init; halt; bp %#x 2 hw; resume", BREAKPOINT);
+    g_autoptr(GSubprocess) openocd = start_openocd(command, &address);
+    GSubprocess *process = start_recording(board, 60, "openocd", DEMO, ARGV("--connect", address));
+
+    g_assert_true(board_hit_breakpoint(board, BREAKPOINT));
+    await_samples(board, process, 60);
+    g_subprocess_send_signal(process, SIGINT);
+    await_recording(process);
+    g_assert_cmpfloat_with_epsilon(health_number("halted_percent"), 50, 49);
+    g_assert_true(board_counts(board).is_halted);
+    g_assert_cmpuint(board_counts(board).n_resumes, ==, 1);
+    g_assert_true(board_hit_breakpoint(board, BREAKPOINT));
     stop_openocd(openocd);
 }
 
@@ -199,6 +249,9 @@ int main(int argc, char **argv)
     add_for_both_links("gaps", test_gaps);
     add_for_both_links("from-reset", test_from_reset);
     g_test_add_func("/cmsis-dap/doubts", test_doubts);
+    g_test_add_func("/cmsis-dap/locked-sampling", test_locked_sampling);
+    g_test_add_func("/cmsis-dap/locked-swo", test_locked_swo);
+    g_test_add_func("/openocd/join-with-breakpoint", test_join_with_breakpoint);
     g_test_add_func("/openocd/mismatch-and-load", test_mismatch_and_load);
     g_test_add_func("/openocd/join-halted", test_join_halted);
     g_test_add_func("/openocd/join-until-it-dies", test_join_until_it_dies);

@@ -113,8 +113,8 @@ static void test_kernels(gconstpointer link)
 
         g_autoptr(Csv) threads = report_csv(RECORDING, "--table", "threads");
 
-        g_assert_cmpfloat_with_epsilon(share_of(threads, "thread", "sensor"), 50, 28);
-        g_assert_cmpfloat_with_epsilon(share_of(threads, "thread", "logger"), 30, 28);
+        assert_within_interval(threads, csv_row(threads, "thread", "sensor"), 50);
+        assert_within_interval(threads, csv_row(threads, "thread", "logger"), 30);
         assert_undisturbed(board);
     }
 }
@@ -190,6 +190,23 @@ static void test_swo(gconstpointer link)
         1000 * health_number("duration_seconds"), 25);
 }
 
+static void test_swo_tasks(gconstpointer link)
+{
+    const char *elf = kernel_firmware("freertos");
+    g_autoptr(Board) board = board_new(&(BoardConfig){{elf}});
+
+    record_samples(board, 4000, link, elf, ARGV("--swo", "--clock", "24MHz"));
+    assert_undisturbed(board);
+
+    g_autoptr(Csv) threads = report_csv(RECORDING, "--table", "threads");
+    g_autoptr(Csv) functions = report_csv(RECORDING, "--thread", "logger");
+
+    g_assert_cmpfloat_with_epsilon(share_of(threads, "thread", "sensor"), 50, 2);
+    g_assert_cmpfloat_with_epsilon(share_of(threads, "thread", "logger"), 30, 2);
+    g_assert_cmpfloat_with_epsilon(100 * csv_sum(functions, "self") / health_number("total"), 30,
+                                   3);
+}
+
 static void test_swo_counter(void)
 {
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
@@ -233,6 +250,7 @@ int main(int argc, char **argv)
     add_for_both_links("multi-drop", test_multi_drop);
     add_for_both_links("pc-register", test_pc_register);
     add_for_both_links("swo", test_swo);
+    add_for_both_links("swo-tasks", test_swo_tasks);
     add_for_both_links("halting", test_halting);
     g_test_add_func("/cmsis-dap/pc-in-sleep", test_pc_in_sleep);
     g_test_add_func("/cmsis-dap/two-access-ports", test_two_access_ports);

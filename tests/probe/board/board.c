@@ -1,87 +1,97 @@
+#include "relay.h"
+#include "support.h"
 #include "usbfs.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <umockdev.h>
 
 #define NODE "/dev/bus/usb/001/002"
 
 struct Board {
     UMockdevTestbed *testbed;
-    UMockdevIoctlBase *handler;
+    int socket;
+    GThread *server;
     GMutex lock;
     Usbfs usbfs;
-    gconstpointer user; /* the client whose URBs those are */
 };
 
 static void free_request(gpointer data)
 {
-    g_object_unref(((Request *)data)->handle);
+    g_free(((Request *)data)->handle);
     g_free(data);
 }
 
-static int submit(Board *board, UMockdevIoctlData *argument)
+static int submit(Board *board, const RelayMessage *message)
 {
-    UMockdevIoctlData *urb =
-        umockdev_ioctl_data_resolve(argument, 0, sizeof(struct usbdevfs_urb), NULL);
-    g_autoptr(GObject) buffer = urb ? (GObject *)umockdev_ioctl_data_resolve(
-                                          urb, G_STRUCT_OFFSET(struct usbdevfs_urb, buffer),
-                                          ((struct usbdevfs_urb *)urb->data)->buffer_length, NULL)
-                                    : NULL;
-    int error = EFAULT;
+    RelayMessage *kept = g_memdup2(message, sizeof *message);
+    int error = usbfs_submit(&board->usbfs, (Request){&kept->urb, kept->buffer, kept});
 
-    if (buffer)
-        error = usbfs_submit(&board->usbfs, (Request){(struct usbdevfs_urb *)urb->data,
-                                                      ((UMockdevIoctlData *)buffer)->data, urb});
     if (error)
-        g_clear_object(&urb);
+        g_free(kept);
     return error;
-}
-
-static int reap(Board *board, UMockdevIoctlData *argument)
-{
-    Request *request = NULL;
-    int error = usbfs_reap(&board->usbfs, &request);
-
-    if (error)
-        return error;
-
-    UMockdevIoctlData *slot = umockdev_ioctl_data_resolve(argument, 0, sizeof(gpointer), NULL);
-
-    if (slot)
-        umockdev_ioctl_data_set_ptr(slot, 0, request->handle);
-    g_clear_object(&slot);
-    free_request(request);
-    return 0;
 }
 
 static int is_other_urb(gconstpointer request, gconstpointer address)
 {
-    return ((UMockdevIoctlData *)((const Request *)request)->handle)->client_addr !=
-           *(const gulong *)address;
+    return ((const RelayMessage *)((const Request *)request)->handle)->address != address;
 }
 
-static gboolean handle_ioctl(UMockdevIoctlBase *handler, UMockdevIoctlClient *client, Board *board)
+static void answer(Board *board, RelayMessage *message)
 {
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&board->lock);
-    gulong code = umockdev_ioctl_client_get_request(client);
-    UMockdevIoctlData *argument = umockdev_ioctl_client_get_arg(client);
+    Request *request = NULL;
     int error = 0;
 
-    if (board->user != client || code == USBDEVFS_GET_CAPABILITIES)
+    /* libusb asks this on opening, so earlier URBs are those of a program that has ended. */
+    if (message->code == USBDEVFS_GET_CAPABILITIES)
         usbfs_forget(&board->usbfs, free_request);
-    board->user = client;
-    if (code == USBDEVFS_SUBMITURB)
-        error = submit(board, argument);
-    else if (code == USBDEVFS_REAPURBNDELAY)
-        error = reap(board, argument);
-    else if (code == USBDEVFS_DISCARDURB)
-        error = usbfs_discard(&board->usbfs, argument->data, is_other_urb);
-    else
-        error = usbfs_control(&board->usbfs, code);
-    umockdev_ioctl_client_complete(client, error ? -1 : 0, error);
-    return TRUE;
+    if (message->code == USBDEVFS_SUBMITURB)
+        error = submit(board, message);
+    else if (message->code == USBDEVFS_DISCARDURB)
+        error = usbfs_discard(&board->usbfs, message->address, is_other_urb);
+    else if (message->code != USBDEVFS_REAPURBNDELAY)
+        error = usbfs_control(&board->usbfs, message->code);
+    message->address = NULL;
+    if (usbfs_reap(&board->usbfs, &request) == 0) {
+        *message = *(RelayMessage *)request->handle;
+        free_request(request);
+    }
+    message->error = error;
+}
+
+static gpointer serve(gpointer data)
+{
+    Board *board = data;
+
+    for (;;) {
+        RelayMessage message;
+        struct sockaddr_un client;
+        socklen_t size = sizeof client;
+        gssize received =
+            recvfrom(board->socket, &message, sizeof message, 0, (struct sockaddr *)&client, &size);
+
+        if (received < 0 && errno == EINTR)
+            continue;
+        if (received <= 0)
+            return NULL;
+        answer(board, &message);
+        sendto(board->socket, &message, sizeof message, 0, (struct sockaddr *)&client, size);
+    }
+}
+
+static void start_server(Board *board, const char *folder)
+{
+    struct sockaddr_un address = {AF_UNIX};
+
+    g_snprintf(address.sun_path, sizeof address.sun_path, "%s/board", folder);
+    g_setenv(RELAY_SOCKET, address.sun_path, TRUE);
+    board->socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    g_assert_no_errno(bind(board->socket, (struct sockaddr *)&address, sizeof address));
+    board->server = g_thread_new("board", serve, board);
 }
 
 static void plug_in(Board *board)
@@ -101,28 +111,29 @@ static void plug_in(Board *board)
     g_mkdir_with_parents(folder, 0700);
     g_unlink(node);
     g_assert_no_errno(mkfifo(node, 0600));
-    g_signal_connect(board->handler, "handle-ioctl", G_CALLBACK(handle_ioctl), board);
-    g_assert_true(umockdev_testbed_attach_ioctl(board->testbed, NODE, board->handler, NULL));
+    start_server(board, root);
 }
 
 Board *board_new(const BoardConfig *config)
 {
     Board *board = g_new0(Board, 1);
+    g_autofree char *preload =
+        g_strconcat(built_path("tests/probe/board/librelay.so"), ":libumockdev-preload.so.0", NULL);
 
-    g_setenv("LD_PRELOAD", "libumockdev-preload.so.0", TRUE);
+    g_setenv("LD_PRELOAD", preload, TRUE);
     g_setenv("ASAN_OPTIONS", "verify_asan_link_order=0", TRUE);
     chip_init(&board->usbfs.dap.chip, config);
     board->testbed = umockdev_testbed_new();
-    board->handler = umockdev_ioctl_base_new();
     plug_in(board);
     return board;
 }
 
 void board_free(Board *board)
 {
-    umockdev_testbed_detach_ioctl(board->testbed, NODE, NULL);
+    shutdown(board->socket, SHUT_RD);
+    g_thread_join(board->server);
+    g_close(board->socket, NULL);
     g_object_unref(board->testbed);
-    g_object_unref(board->handler);
     g_unsetenv("LD_PRELOAD");
     usbfs_forget(&board->usbfs, free_request);
     chip_clear(&board->usbfs.dap.chip);
@@ -149,6 +160,13 @@ void board_poke(Board *board, guint32 address, guint32 value)
 
     g_assert_true(
         fwp_machine_write(board->usbfs.dap.chip.cores[0]->machine, address, &value, sizeof value));
+}
+
+gboolean board_hit_breakpoint(Board *board, guint32 address)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&board->lock);
+
+    return core_hit_breakpoint(board->usbfs.dap.chip.cores[0], address);
 }
 
 BoardCounts board_counts(Board *board)

@@ -51,6 +51,8 @@ void board_free(Board *board);
 void board_set_condition(Board *board, BoardCondition condition);
 void board_press_reset(Board *board);
 void board_poke(Board *board, guint32 address, guint32 value);
+/* Halts the first core as if it had reached @address. FALSE if the FPB has no breakpoint there. */
+gboolean board_hit_breakpoint(Board *board, guint32 address);
 BoardCounts board_counts(Board *board);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Board, board_free)

@@ -6,6 +6,9 @@
 
 #define ITM_TCR 0xE0000E80U
 #define DWT_CTRL 0xE0001000U
+#define DWT_COMP(number) (0xE0001020U + 16 * (number))
+#define DWT_FUNCTION(number) (DWT_COMP(number) + 8)
+#define N_COMPARATORS 4
 #define DHCSR 0xE000EDF0U
 #define DEMCR 0xE000EDFCU
 #define TPIU_ACPR 0xE0040010U
@@ -83,6 +86,22 @@ static void on_leave(gpointer core, guint number, const FwpContext *resumed)
         emit_exception(core, 3, 0);
 }
 
+static gboolean traces_writes(const Core *core, guint comparator)
+{
+    return get(core, DWT_FUNCTION(comparator)) == 0xD && (get(core, ITM_TCR) & 9) == 9;
+}
+
+static void on_watched_write(gpointer data, guint32 address, guint size)
+{
+    Core *core = data;
+    guint32 value = 0;
+
+    for (guint i = 0; i < N_COMPARATORS; i++)
+        if (traces_writes(core, i) && address == get(core, DWT_COMP(i)) &&
+            fwp_machine_read(core->machine, address, &value, size))
+            emit(core, 0x8C | i << 4 | MIN(size, 3), value);
+}
+
 static guint64 find_block_end(gpointer core, guint32 address)
 {
     return G_MAXUINT32;
@@ -135,6 +154,8 @@ static void power_on(Core *core)
     g_assert_nonnull(core->machine);
     core->machine->cpu->observer = &observer;
     core->machine->cpu->observer_data = core;
+    core->machine->memory->on_watched_write = on_watched_write;
+    core->machine->memory->watch_data = core;
     core->last_stamp = core->next_sample = core->pin_free = 0;
     for (const FwpSegment *segment = segments; old && segment < segments + n_segments; segment++)
         fwp_machine_write(core->machine, segment->load_address,
@@ -171,6 +192,21 @@ void core_reset(Core *core)
     core->is_halted = (get(core, DHCSR) & 1) && (get(core, DEMCR) & 1 || get(core, DHCSR) & 2);
 }
 
+gboolean core_hit_breakpoint(Core *core, guint32 address)
+{
+    guint32 wanted = (address & 2 ? 0x80000001U : 0x40000001U) | (address & 0x1FFFFFFCU);
+    gboolean is_set = FALSE;
+
+    for (guint i = 0; i < 6; i++)
+        is_set |= get(core, 0xE0002008U + 4 * i) == wanted;
+    if (!is_set || !(get(core, 0xE0002000U) & get(core, DHCSR) & 1))
+        return FALSE;
+    core->is_halted = TRUE;
+    g_hash_table_insert(core->registers, GUINT_TO_POINTER(DHCSR),
+                        GUINT_TO_POINTER(get(core, DHCSR) | 2));
+    return TRUE;
+}
+
 guint32 core_sample(Core *core)
 {
     const FwpCpu *cpu = core->machine->cpu;
@@ -201,6 +237,9 @@ void core_run(Core *core, gint64 cycles)
 
     if (core->is_halted)
         return;
+    for (guint i = 0; emits(core, 0) && i < N_COMPARATORS; i++)
+        if (traces_writes(core, i))
+            fwp_memory_watch(core->machine->memory, get(core, DWT_COMP(i)), 4);
     if (core->next_sample < cpu->time - period)
         core->next_sample = core->last_stamp = cpu->time;
     for (; emits(core, 12) && control & 1 && core->next_sample < end; core->next_sample += period) {

@@ -24,6 +24,7 @@ void core_free(Core *core);
 
 void core_run(Core *core, gint64 cycles);
 void core_reset(Core *core);
+gboolean core_hit_breakpoint(Core *core, guint32 address);
 guint32 core_sample(Core *core);
 guint core_count_changed_registers(const Core *core);
 /* 0 while the pin is silent. */

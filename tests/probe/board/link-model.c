@@ -1,5 +1,5 @@
 /* Preloaded before umockdev, this answers the probe's ioctls inside the program, in real time and
- * with packets that move only on USB frames. umockdev's own millisecond a command would hide the
+ * with packets that move only on USB frames. A round trip to the board would hide the
  * rates that benchmarks measure. $BOARD_FIRMWARE is the ELF, and $BOARD_FRAME the frame's
  * microseconds; $BOARD_FULL_SPEED, if set, makes the packets 64 bytes. */
 #include "usbfs.h"

@@ -1,10 +1,13 @@
 board_parts = static_library('board-parts', 'chip.c', 'core.c', 'dap.c', 'usbfs.c',
   dependencies: backends_dep,
 )
+# OpenOCD loads this too, so it cannot have a sanitizer.
+relay = shared_module('relay', 'relay.c', override_options: 'b_sanitize=none')
 board_dep = declare_dependency(
   link_with: static_library('board', 'board.c',
     link_with: board_parts,
-    dependencies: [backends_dep, dependency('umockdev-1.0', include_type: 'system')],
+    link_depends: relay,
+    dependencies: [backends_dep, support_dep, dependency('umockdev-1.0', include_type: 'system')],
   ),
   include_directories: '.',
   dependencies: [backends_dep, support_dep],
