@@ -24,6 +24,7 @@ widgets_sources = files(
   'flame-view.c',
   'job.c',
   'listing.c',
+  'measure-chooser.c',
   'paint.c',
   'positions.c',
   'region-view.c',

@@ -2,6 +2,7 @@
 
 #include "clock.h"
 #include "job.h"
+#include "measure-chooser.h"
 #include "state-filter.h"
 #include "store/query.h"
 #include "words.h"
@@ -70,12 +71,13 @@ static void show(gpointer widget, gpointer data)
     FwpStatusBar *bar = widget;
     Request *request = data;
     gboolean is_timed = fwp_snapshot_timing(request->snapshot) != FWP_TIMING_NONE;
+    const char *event = fwp_view_state_filter(bar->state)->event;
     g_autofree char *count = fwp_count_words((gint64)request->n_losses);
     g_autofree char *losses = g_strdup_printf(
         ngettext("Data lost in %s place", "Data lost in %s places", request->n_losses), count);
     g_autofree char *meaning =
         request->unit ? g_strdup_printf("%s · %s ·", fwp_quality_words(request->quality),
-                                        fwp_unit_words(request->unit))
+                                        event ? event : fwp_unit_words(request->unit))
                       : g_strdup(is_timed ? _("Events only ·") : _("Counts only ·"));
 
     gtk_label_set_text(bar->meaning, meaning);
@@ -194,6 +196,7 @@ GtkWidget *fwp_status_bar_new(FwpViewState *state)
     bar->state = g_object_ref(state);
     gtk_box_append(GTK_BOX(bar), fwp_clock_new(state));
     gtk_box_append(GTK_BOX(bar), fwp_state_filter_new(state));
+    gtk_box_prepend(GTK_BOX(bar), fwp_measure_chooser_new(state));
     g_signal_connect_object(state, "changed", G_CALLBACK(on_state_changed), bar, G_CONNECT_SWAPPED);
     return GTK_WIDGET(bar);
 }

@@ -211,6 +211,14 @@ void fwp_view_state_set_thread(FwpViewState *state, const char *name)
     take_step(state, &next);
 }
 
+void fwp_view_state_set_event(FwpViewState *state, const char *name)
+{
+    Selection next = state->now;
+
+    next.filter.event = g_intern_string(name);
+    take_step(state, &next);
+}
+
 void fwp_view_state_set_core(FwpViewState *state, guint core)
 {
     Selection next = state->now;

@@ -54,6 +54,8 @@ void fwp_view_state_reveal(FwpViewState *state, FwpRange range);
 void fwp_view_state_set_condition(FwpViewState *state, const char *when, const char *during);
 void fwp_view_state_set_inlines(FwpViewState *state, gboolean inlines);
 void fwp_view_state_set_thread(FwpViewState *state, const char *name);
+/* NULL for time. */
+void fwp_view_state_set_event(FwpViewState *state, const char *name);
 void fwp_view_state_set_core(FwpViewState *state, guint core);
 
 FwpFunctionId fwp_view_state_function(FwpViewState *state);

@@ -13,8 +13,8 @@ typedef struct FwpCommand {
 } FwpCommand;
 
 extern const FwpCommand fwp_record_command, fwp_report_command, fwp_export_command,
-    fwp_compare_command, fwp_check_command, fwp_merge_command, fwp_open_command, fwp_demo_command,
-    fwp_list_command, fwp_doctor_command;
+    fwp_compare_command, fwp_check_command, fwp_merge_command, fwp_rerun_command, fwp_open_command,
+    fwp_demo_command, fwp_list_command, fwp_doctor_command;
 
 /* A parser with the command's help, its own @entries and, unless @backend is NULL, a flag for each
  * of the backend's options, which go into @options. */

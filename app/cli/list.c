@@ -4,7 +4,11 @@
 #include "export/export.h"
 #include "export/printer.h"
 #include "file/format.h"
+#include "option-parser.h"
 #include "probe/dap-usb.h"
+#include "sim/counting.h"
+#include "sim/profile/events.h"
+#include "sim/sim.h"
 #include "sim/target/target.h"
 #include "tables/builder.h"
 
@@ -33,13 +37,13 @@ static void add_item(FwpTable *table, const char *id, const char *use, const cha
     fwp_table_set_text(table, SUMMARY, summary);
 }
 
-static void list_backends(FwpTable *table)
+static void list_backends(FwpTable *table, const FwpMeterConfig *chip)
 {
     for (const FwpBackend *const *backend = fwp_backends; *backend; backend++)
         add_item(table, (*backend)->id, NULL, _((*backend)->summary));
 }
 
-static void list_probes(FwpTable *table)
+static void list_probes(FwpTable *table, const FwpMeterConfig *chip)
 {
     g_autoptr(GPtrArray) probes = fwp_dap_list_probes();
 
@@ -51,7 +55,7 @@ static void list_probes(FwpTable *table)
     }
 }
 
-static void list_formats(FwpTable *table)
+static void list_formats(FwpTable *table, const FwpMeterConfig *chip)
 {
     for (const FwpFormat *const *format = fwp_formats; *format; format++)
         add_item(table, (*format)->id, "input", _((*format)->summary));
@@ -59,13 +63,13 @@ static void list_formats(FwpTable *table)
         add_item(table, export->id, "export", _(export->summary));
 }
 
-static void list_tables(FwpTable *table)
+static void list_tables(FwpTable *table, const FwpMeterConfig *chip)
 {
     for (const FwpTableType *const *type = fwp_table_types; *type; type++)
         add_item(table, (*type)->id, NULL, _((*type)->summary));
 }
 
-static void list_targets(FwpTable *table)
+static void list_targets(FwpTable *table, const FwpMeterConfig *chip)
 {
     g_auto(GStrv) names = fwp_target_list();
 
@@ -77,44 +81,70 @@ static void list_targets(FwpTable *table)
     }
 }
 
+static void list_activities(FwpTable *table, const FwpMeterConfig *chip)
+{
+    for (const FwpActivity *activity = fwp_activities; activity->id; activity++)
+        add_item(table, activity->id, activity == fwp_activities ? "default" : NULL,
+                 _(activity->summary));
+}
+
+/* With no target chosen, it shows every event, and the option that some need. */
+static void list_events(FwpTable *table, const FwpMeterConfig *chip)
+{
+    for (guint event = 0; event < FWP_SIM_N_EVENTS; event++) {
+        const FwpOption *lacking = fwp_counting_lacks(chip, event);
+        g_autofree char *use = lacking ? g_strconcat("with --", lacking->name, NULL) : NULL;
+
+        if (!lacking || !chip->target)
+            add_item(table, fwp_sim_event_name(event), use, fwp_sim_event_summary(event));
+    }
+}
+
+typedef void (*Fill)(FwpTable *table, const FwpMeterConfig *chip);
+
 static const struct {
     const char *name;
-    void (*fill)(FwpTable *table);
+    Fill fill;
 } lists[] = {
-    {"backends", list_backends},
-    {"probes", list_probes},
-    {"formats", list_formats},
-    {"tables", list_tables},
+    {"activities", list_activities}, {"events", list_events},   {"backends", list_backends},
+    {"probes", list_probes},         {"formats", list_formats}, {"tables", list_tables},
     {"targets", list_targets},
 };
 
-static gboolean print_list(void (*fill)(FwpTable *table), const char *format, GError **error)
+static gboolean print_list(Fill fill, const FwpOptions *options, const char *format, GError **error)
 {
     const FwpPrinter *printer = fwp_printer_find(format, error);
     g_autoptr(FwpTable) table = fwp_table_new(&list_table);
+    const char *name = fwp_options_text(options, "target");
+    g_autoptr(FwpTarget) target = printer && name ? fwp_target_read(name, NULL, error) : NULL;
+    FwpCounting counting;
 
-    if (!printer)
+    if (!printer || (name && !target) || !fwp_counting_read(&counting, options, target, error))
         return FALSE;
-    fill(table);
+    fill(table, &counting.meter);
     return fwp_terminal_print(printer, table, NULL, error);
 }
 
 static gboolean run(const FwpCommand *command, GStrv arguments, GError **error)
 {
     g_autofree char *format = NULL;
+    g_autoptr(FwpOptions) options = fwp_options_new();
     const GOptionEntry entries[] = {
         FWP_VALUE_FLAG("format", 0, &format, N_("text (the default), csv, json or markdown"),
                        "FORMAT"),
         G_OPTION_ENTRY_NULL,
     };
     g_autoptr(GOptionContext) parser = fwp_command_parser(command, entries, NULL, NULL);
+
+    g_option_context_add_group(parser, fwp_option_group_new(&fwp_sim_backend, options));
+
     g_auto(GStrv) words = fwp_command_parse(command, parser, arguments, 1, 1, error);
 
     if (!words)
         return FALSE;
     for (guint i = 0; i < G_N_ELEMENTS(lists); i++)
         if (g_str_equal(lists[i].name, words[0]))
-            return print_list(lists[i].fill, format ? format : "text", error);
+            return print_list(lists[i].fill, options, format ? format : "text", error);
 
     g_autofree char *cause = g_strdup_printf(_("there is no list of “%s”"), words[0]);
 
@@ -123,9 +153,10 @@ static gboolean run(const FwpCommand *command, GStrv arguments, GError **error)
 
 const FwpCommand fwp_list_command = {
     "list",
-    "backends|probes|targets|formats|tables",
+    "backends|probes|targets|activities|events|formats|tables",
     N_("Show what there is to choose from"),
     "  fwprof list tables\n"
+    "  fwprof list events --target stm32f4\n"
     "  fwprof list formats --format csv\n",
     run,
 };

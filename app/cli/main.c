@@ -19,8 +19,8 @@ enum {
 
 static const FwpCommand *const commands[] = {
     &fwp_record_command, &fwp_report_command, &fwp_export_command, &fwp_compare_command,
-    &fwp_check_command,  &fwp_merge_command,  &fwp_open_command,   &fwp_demo_command,
-    &fwp_list_command,   &fwp_doctor_command,
+    &fwp_check_command,  &fwp_merge_command,  &fwp_rerun_command,  &fwp_open_command,
+    &fwp_demo_command,   &fwp_list_command,   &fwp_doctor_command,
 };
 
 static void print_help(FILE *stream)

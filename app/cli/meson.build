@@ -10,5 +10,6 @@ cli_sources = files(
   'query.c',
   'record.c',
   'report.c',
+  'rerun.c',
   'terminal.c',
 )

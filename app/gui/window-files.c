@@ -5,6 +5,8 @@
 #include "file/file.h"
 #include "inputs.h"
 #include "record-form.h"
+#include "sim/rerun.h"
+#include "sim/sim.h"
 
 #include <glib/gi18n.h>
 
@@ -216,6 +218,29 @@ static void choose_elf(GSimpleAction *action, GVariant *path, gpointer window)
                          GTK_FILE_CHOOSER_ACTION_OPEN, NULL, import_with_elf);
 }
 
+/* The new run stops where the range ends, so it opens beside the old one. */
+static void rerun_range(GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+    FwpWindow *window = data;
+    g_autoptr(GError) error = NULL;
+    FwpRange range = fwp_view_state_filter(window->state)->range;
+    FwpRerun *rerun = fwp_rerun_new(fwp_view_state_snapshot(window->state), range, &error);
+
+    if (!rerun) {
+        fwp_window_show_error(window, error);
+        return;
+    }
+
+    g_autoptr(FwpDocument) document = fwp_document_new_for_run(&fwp_sim_backend, rerun->options);
+    FwpWindow *beside = fwp_window_new(gtk_window_get_application(GTK_WINDOW(window)));
+
+    g_object_set_data_full(G_OBJECT(document), "rerun", rerun, (GDestroyNotify)fwp_rerun_free);
+    fwp_document_set_disposable(document);
+    beside->first_range = range;
+    gtk_window_present(GTK_WINDOW(beside));
+    fwp_window_start(beside, document);
+}
+
 static void run_demo(GSimpleAction *action, GVariant *parameter, gpointer window)
 {
     g_autoptr(GError) error = NULL;
@@ -272,6 +297,7 @@ void fwp_window_add_file_actions(FwpWindow *window)
         {"save", save, "s"},
         {"choose-elf", choose_elf, "s"},
         {"demo", run_demo},
+        {"rerun", rerun_range},
         {"record", record},
         {"import-options", show_import_options},
         {"close-recording", close_recording},

@@ -27,7 +27,8 @@ struct _FwpWindow {
     FwpDocument *baseline; /* while it is being read */
     GPtrArray *monitors;   /* of the files that the document's firmware came from */
     FwpWindowStep next_step;
-    GtkWindow *form; /* while it is open */
+    FwpRange first_range; /* to select in the incoming document, unless empty */
+    GtkWindow *form;      /* while it is open */
     guint pulse_source, n_writes;
 };
 

@@ -5,6 +5,7 @@
 #include "inputs.h"
 #include "memory.h"
 #include "record-form.h"
+#include "sim/rerun.h"
 #include "welcome.h"
 #include "words.h"
 
@@ -62,6 +63,9 @@ static void update_actions(FwpWindow *window)
     g_simple_action_set_state(
         G_SIMPLE_ACTION(g_action_map_lookup_action(G_ACTION_MAP(window), "inlines")),
         g_variant_new_boolean(fwp_view_state_filter(window->state)->inlines));
+    enable(window, "rerun",
+           status && fwp_can_rerun(status->snapshot) &&
+               !fwp_range_is_all(fwp_view_state_filter(window->state)->range));
     enable(window, "stop", is_busy);
     enable(window, "back", fwp_view_state_can_go(window->state, -1));
     enable(window, "forward", fwp_view_state_can_go(window->state, 1));
@@ -206,6 +210,9 @@ static void adopt_incoming(FwpWindow *window)
     fwp_view_state_set_palette(window->state, &fwp_document_status(window->document)->palette);
     fwp_view_state_set_recording(window->state, fwp_document_status(window->document)->snapshot);
     fwp_window_watch_firmware(window);
+    if (window->first_range.to > 0)
+        fwp_view_state_set_range(window->state, window->first_range);
+    window->first_range = (FwpRange){0};
     if (fwp_document_input(window->document))
         fwp_memory_add_recent(fwp_document_input(window->document));
 }

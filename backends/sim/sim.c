@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "region-options.h"
+#include "sim/counting.h"
 #include "sim/simulation.h"
 
 #include <glib/gi18n.h>
@@ -102,17 +103,39 @@ static gboolean set_up(FwpSimulation *simulation, GError **error)
         fwp_tasks_new(simulation->run, (FwpReader){read_memory, simulation->machine}, error);
     if (!simulation->kernel)
         return FALSE;
-    simulation->profiler = fwp_profiler_new(cpu, run->sink, run->program, simulation->kernel);
+
+    FwpCounting counting;
+    if (!fwp_counting_read(&counting, run->options, simulation->machine->target, error) ||
+        !fwp_meter_start(&cpu->meter, &counting.meter, cpu->memory->granules, error))
+        return FALSE;
+    fwp_sink_set_fact(run->sink, "activity", counting.activity->id);
+    simulation->profiler = fwp_profiler_new(cpu, run->sink, run->program, simulation->kernel,
+                                            !counting.activity->has_calls);
     simulation->regions = fwp_sim_regions_new(cpu, simulation->profiler, run->sink);
     simulation->watches = fwp_watches_new(cpu, simulation->profiler, run->sink, run->program,
                                           fwp_options_list(run->options, "watch"), error);
-    return simulation->watches != NULL;
+    return simulation->watches && fwp_simulation_plan_detail(simulation, error);
 }
 
 static gint64 quantum_after(gint64 n_rows)
 {
     return G_GINT64_CONSTANT(1) << MIN(FIRST_QUANTUM_BITS + n_rows / ROWS_PER_DOUBLING,
                                        LAST_QUANTUM_BITS);
+}
+
+static FwpStop run_quantum(FwpSimulation *simulation, gint64 length, gint64 end)
+{
+    gint64 now = simulation->machine->cpu->time;
+
+    end = MIN(end, now < simulation->detail.from ? simulation->detail.from
+                                                 : fwp_simulation_next_step(simulation));
+    if (now >= simulation->detail.from)
+        length = end - now;
+
+    /* A quantum near the end is exact, so that it cannot run past it. */
+    gboolean is_near_end = end - (now + length) < quantum_after(0);
+    return fwp_sim_regions_run(simulation->regions, MIN(now + length, end),
+                               is_near_end ? FWP_UNTIL_EXACTLY : FWP_UNTIL_ABOUT);
 }
 
 static FwpStop simulate(FwpSimulation *simulation)
@@ -124,15 +147,13 @@ static FwpStop simulate(FwpSimulation *simulation)
     for (;;) {
         gint64 end = MIN(llround(MIN(seconds * simulation->hertz, LONGEST_RUN)),
                          fwp_suite_deadline(simulation->suite));
-        gint64 quantum_end = cpu->time + quantum_after(n_rows);
 
+        if (cpu->time >= simulation->detail.to)
+            return FWP_STOP_REQUESTED;
         if (cpu->time >= end)
             return FWP_STOP_TIME;
 
-        /* A quantum near the end is exact, so that it cannot run past it. */
-        gboolean is_near_end = end - quantum_end < quantum_after(0);
-        FwpStop stop = fwp_sim_regions_run(simulation->regions, MIN(quantum_end, end),
-                                           is_near_end ? FWP_UNTIL_EXACTLY : FWP_UNTIL_ABOUT);
+        FwpStop stop = run_quantum(simulation, quantum_after(n_rows), end);
 
         guint n_written = fwp_profiler_end_quantum(simulation->profiler);
 
@@ -143,7 +164,8 @@ static FwpStop simulate(FwpSimulation *simulation)
         fwp_simulation_follow_clock(simulation);
         if (stop == FWP_STOP_BREAKPOINT)
             stop = fwp_suite_reach(simulation->suite);
-        stop = fwp_simulation_find_hang(simulation, stop);
+        if (simulation->n_steps == 0)
+            stop = fwp_simulation_find_hang(simulation, stop);
         if (stop > FWP_STOP_REQUESTED)
             return stop;
         if (cpu->fault.is_active && cpu->time - cpu->fault.time > FAULT_PATIENCE)
@@ -174,10 +196,11 @@ const FwpBackend fwp_sim_backend = {
     .id = "sim",
     .title = N_("Simulator"),
     .summary = N_("Run the firmware on a simulated core, and count every instruction"),
-    .options = (const FwpOption *const[]){&fwp_option_duration, &fwp_option_watch,
-                                          FWP_REGION_OPTIONS, &fwp_target_option, &fwp_input_option,
-                                          &cpu_option, FWP_SUITE_OPTIONS, &files_option,
-                                          &interpret_option, &fwp_option_rtos, &fwp_option_orti,
-                                          &fwp_option_task_variable, NULL},
+    .options =
+        (const FwpOption *const[]){&fwp_option_duration, &fwp_option_watch, FWP_REGION_OPTIONS,
+                                   &fwp_target_option, &fwp_input_option, &cpu_option,
+                                   FWP_SUITE_OPTIONS, FWP_COUNTING_OPTIONS, &fwp_detail_option,
+                                   &files_option, &interpret_option, &fwp_option_rtos,
+                                   &fwp_option_orti, &fwp_option_task_variable, NULL},
     .run = run_simulator,
 };

@@ -21,6 +21,9 @@ typedef struct {
     FwpWatches *watches;
     FwpSimRegions *regions;
 
+    FwpRange detail; /* the cycles to step through; FWP_NEVER for none */
+    guint n_steps;
+
     double hertz;
     const guint8 *clock_variable; /* in the machine's memory, or NULL */
     guint32 firmware_hertz;
@@ -43,6 +46,12 @@ gboolean fwp_simulation_judge_hang(FwpSimulation *simulation, FwpStop stop, GErr
 /* clock.c */
 void fwp_simulation_choose_clock(FwpSimulation *simulation);
 void fwp_simulation_follow_clock(FwpSimulation *simulation);
+
+/* stepping.c */
+extern const FwpOption fwp_detail_option;
+gboolean fwp_simulation_plan_detail(FwpSimulation *simulation, GError **error);
+/* The time to run until, for one instruction or one sleep. */
+gint64 fwp_simulation_next_step(FwpSimulation *simulation);
 
 /* console.c */
 void fwp_simulation_print(gpointer data, const char *bytes, gsize size);

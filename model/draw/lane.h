@@ -46,7 +46,7 @@ struct FwpLaneType {
 extern const FwpLaneType *const fwp_lane_types[];
 
 extern const FwpLaneType fwp_load_lane, fwp_function_lane, fwp_thread_lane, fwp_calls_lane,
-    fwp_plot_lane, fwp_state_lane, fwp_log_lane, fwp_loss_lane, fwp_region_lane;
+    fwp_plot_lane, fwp_state_lane, fwp_log_lane, fwp_loss_lane, fwp_region_lane, fwp_event_lane;
 
 const FwpTrackInfo *fwp_lane_info(const FwpLane *lane, const FwpSnapshot *snapshot);
 

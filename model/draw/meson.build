@@ -6,6 +6,7 @@ model_sources += files(
   'extract.c',
   'flame.c',
   'lane-calls.c',
+  'lane-event.c',
   'lane-function.c',
   'lane-load.c',
   'lane-log.c',

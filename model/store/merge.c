@@ -175,6 +175,7 @@ static void translate_keys(const Copy *copy, FwpTrackKind kind, FwpRow *row)
     switch (kind) {
     case FWP_TRACK_EXECUTION:
     case FWP_TRACK_EVENT:
+    case FWP_TRACK_STACKS:
     case FWP_TRACK_VARIABLE:
         row->key = look_up(copy->sites, fwp_snapshot_n_sites(copy->snapshot), row->key);
         break;

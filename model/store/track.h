@@ -27,9 +27,11 @@ typedef enum {
     FWP_TRACK_STATES,      /* core                  thread   1           an FwpTaskState    */
     FWP_TRACK_SLEEPS,      /* core                  its waker 1          its span           */
     /* Calls counted with no stacks: each frame is a callee and its call site, under a root. */
-    FWP_TRACK_ARCS,   /* core                  frame    calls       0                  */
-    FWP_TRACK_REGION, /* region: its abandoned passes   thread   1      0 */
-    FWP_TRACK_PASSES, /* region, core, thread, depth    thread   1      net time */
+    FWP_TRACK_ARCS,      /* core                  frame    calls       0                  */
+    FWP_TRACK_REGION,    /* region: its abandoned passes   thread   1      0 */
+    FWP_TRACK_PASSES,    /* region, core, thread, depth    thread   1      net time */
+    FWP_TRACK_STACKS,    /* core: each new depth of a thread's stack   site   1   bytes */
+    FWP_TRACK_LATENCIES, /* core, interrupt: its waits to run   thread   1   its span */
 } FwpTrackKind;
 
 /* What a task is while it does not run. */
@@ -41,6 +43,8 @@ typedef enum {
 
 /* The name of an execution track whose sites are whole frames, and so count no instructions. */
 #define FWP_EXECUTION_BY_FRAME "frames"
+/* The name of one whose sites tell no call paths, though calls are counted beside it. */
+#define FWP_EXECUTION_EXCLUSIVE "exclusive"
 /* The names of those with a row for each block as it ran. A trace of branches does not tell
  * whether any other conditional instruction passed its condition. */
 #define FWP_EXECUTION_BY_INSTRUCTION "instruction trace"

@@ -80,6 +80,9 @@ static FwpCallPath *add_frame(Builder *builder, const FwpFrame *frame)
 
     FwpCallPath *caller = builder->by_frame[frame->parent];
 
+    if (builder->paths->profile->is_exclusive)
+        return child_of(builder, caller->parent ? caller->parent : caller,
+                        fwp_function_id_of_frame(builder->snapshot, frame));
     if (frame->call_site && caller->function)
         caller = path_of_code(builder, caller, frame->call_site);
     builder->paths->has_stacks = TRUE;

@@ -40,6 +40,7 @@ static void add_track(FwpProfile *profile, const FwpTrack *track, const FwpFilte
         profile->is_counted &= counts_instructions(info);
         profile->lacks_conditions |= fwp_track_lacks_conditions(info);
     }
+    profile->is_exclusive |= g_strcmp0(info->name, FWP_EXECUTION_EXCLUSIVE) == 0;
     if (take & TAKE_AMOUNTS) {
         profile->unit = info->unit;
         profile->quality = MAX(profile->quality, cut ? FWP_QUALITY_ESTIMATED : info->quality);

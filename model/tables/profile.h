@@ -18,6 +18,7 @@ typedef struct {
     FwpQuality quality;
     gboolean is_counted;       /* every instruction is counted, so what is not here did not run */
     gboolean lacks_conditions; /* of conditional instructions other than branches */
+    gboolean is_exclusive;     /* its sites tell no call paths */
 } FwpProfile;
 
 FwpProfile *fwp_profile_new(const FwpSnapshot *snapshot, const FwpFilter *filter);

@@ -14,6 +14,8 @@
     X(files)                                                                                       \
     X(calltree)                                                                                    \
     X(threads)                                                                                     \
+    X(stacks)                                                                                      \
+    X(latency)                                                                                     \
     X(sleep)                                                                                       \
     X(regions)                                                                                     \
     X(passes)                                                                                      \

@@ -6,6 +6,7 @@ board_dep = declare_dependency(
 foreach name, needs : {
   'cores': [],
   'counts': [],
+  'events': [],
   'engines': [backends_dep],
   'instructions': [backends_dep, dependency('unicorn')],
   'profile': [],

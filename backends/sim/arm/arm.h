@@ -132,6 +132,7 @@ typedef struct {
     guint32 exclusive_address;
 
     FwpArmSet enabled, pending, active;
+    gint64 pending_since[FWP_ARM_N_EXCEPTIONS];
     guint8 priorities[FWP_ARM_N_EXCEPTIONS];
     guint priority_group;
     gboolean task_pended_pendsv;

@@ -90,6 +90,8 @@ void fwp_arm_pend(FwpArm *arm, guint number)
 {
     if (!fwp_arm_set_has(&arm->pending, number) && (arm->scr & FWP_ARM_SCR_EVENT_ON_PEND))
         arm->has_event = TRUE;
+    if (!fwp_arm_set_has(&arm->pending, number))
+        arm->pending_since[number] = arm->cpu.time - arm->cpu.lateness;
     fwp_arm_set_put(&arm->pending, number, TRUE);
     arm->cpu.needs_attention = TRUE;
 }
@@ -139,6 +141,21 @@ static gboolean was_requested(FwpArm *arm, guint number, gboolean from_thread)
     return is_requested;
 }
 
+static guint32 frame_address(FwpArm *arm, guint32 exc_return)
+{
+    return *fwp_arm_stack_pointer(arm, (exc_return & RETURN_TO_PROCESS_STACK) != 0);
+}
+
+static void describe_frame(FwpArm *arm, guint32 exc_return, FwpExceptionEntry *entry)
+{
+    guint32 xpsr = 0;
+
+    entry->frame = frame_address(arm, exc_return);
+    if (fwp_memory_holds(arm->cpu.memory, entry->frame, sizeof(Frame)))
+        fwp_memory_load(arm->cpu.memory, entry->frame + offsetof(Frame, xpsr), 4, &xpsr);
+    entry->frame_size = frame_size(exc_return) + (xpsr & FRAME_WAS_PADDED ? 4 : 0);
+}
+
 /* Starts the handler, once the frame is on the stack. */
 static void activate(FwpArm *arm, guint number, guint32 exc_return, const FwpContext *interrupted,
                      guint cycles)
@@ -163,7 +180,9 @@ static void activate(FwpArm *arm, guint number, guint32 exc_return, const FwpCon
     cpu->state = 0;
 
     FwpExceptionEntry entry = {number, handler & ~1U,
-                               was_requested(arm, number, interrupted != NULL), interrupted};
+                               was_requested(arm, number, interrupted != NULL), interrupted,
+                               .pending_since = arm->pending_since[number]};
+    describe_frame(arm, exc_return, &entry);
     if (cpu->observer)
         cpu->observer->enter_exception(cpu->observer_data, &entry);
     fwp_cpu_spend(cpu, entry.handler, cycles);
@@ -267,11 +286,6 @@ static void pop_frame(FwpArm *arm, const Frame *frame, guint32 exc_return)
     arm->exception = frame->xpsr & XPSR_EXCEPTION;
     arm->is_exclusive = FALSE;
     arm->has_event = TRUE;
-}
-
-static guint32 frame_address(FwpArm *arm, guint32 exc_return)
-{
-    return *fwp_arm_stack_pointer(arm, (exc_return & RETURN_TO_PROCESS_STACK) != 0);
 }
 
 static gboolean read_frame(FwpArm *arm, guint32 from, guint32 exc_return, Frame *frame)

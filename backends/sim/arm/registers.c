@@ -171,6 +171,8 @@ void fwp_arm_write_special(FwpArm *arm, guint number, guint32 value)
     else if (fwp_arm_is_mainline(arm))
         write_mainline_mask(arm, number, value);
     r[FWP_STACK_LOADED] |= r[FWP_ARM_SP] != stack_pointer;
+    if (r[FWP_ARM_SP] != stack_pointer && arm->cpu.observer)
+        arm->cpu.observer->move_stack(arm->cpu.observer_data, FWP_STACK_REPLACED);
     fwp_arm_review_pending(arm);
 }
 

@@ -274,6 +274,8 @@ static void emit_exclusive(FwpThumb *thumb, guint size, guint32 offset, guint st
     fwp_emit_helper(thumb->builder, fwp_thumb_bit(thumb, 20) ? run_ldrex : run_strex, status,
                     fwp_thumb_register(thumb, 12), 0)
         ->c = size;
+    thumb->builder->helper_access =
+        (FwpOp){fwp_thumb_bit(thumb, 20) ? FWP_OP_LOAD_8 : FWP_OP_STORE_8, .a = FWP_TEMP0};
     thumb->builder->cost = thumb->timing->load_store;
 }
 

@@ -1,7 +1,9 @@
 #include "sim/engine/cpu.h"
+#include "sim/engine/stack-watch.h"
 
-#define MAX_OPS 512
-#define SKIPPED_COST 1 /* of an instruction whose condition fails */
+#define MAX_OPS 640
+#define MAX_CYCLES 30000 /* so that one more instruction's stalls fit in a step's fields */
+#define SKIPPED_COST 1   /* of an instruction whose condition fails */
 
 enum {
     N = 1 << 0,
@@ -21,12 +23,21 @@ typedef struct {
     gboolean is_closed; /* nothing runs past the last instruction */
 } Draft;
 
+static guint count_counters(const FwpOp *op)
+{
+    const guint8 *events;
+
+    if (fwp_op_is_metering(op))
+        return fwp_meter_op_events(op, &events);
+    return op->code == FWP_OP_GUARD ? 2 : op->code == FWP_OP_STALL;
+}
+
 static void add_op(Draft *draft, FwpOp op, guint step)
 {
     op.instruction = step;
-    if (op.code == FWP_OP_STALL || op.code == FWP_OP_GUARD) {
+    if (count_counters(&op) > 0) {
         op.counter = draft->n_counters;
-        draft->n_counters += op.code == FWP_OP_GUARD ? 2 : 1;
+        draft->n_counters += count_counters(&op);
     }
     draft->ops[draft->n_ops++] = op;
 }
@@ -40,7 +51,20 @@ static void add_exit(Draft *draft, FwpExit exit, guint step, guint cost)
     draft->exits[draft->n_exits++] = exit;
 }
 
-static void add_step(Draft *draft, const FwpBuilder *builder)
+static void add_ops(Draft *draft, FwpBuilder *builder, guint step, guint cost_of_passing)
+{
+    const FwpMeter *meter = &builder->cpu->meter;
+    FwpOp ops[FWP_MAX_OPS_PER_STEP + FWP_MAX_ADDED_OPS];
+    guint n = fwp_meter_plan_fetch(meter, builder, step == 0, ops);
+
+    if (builder->condition != FWP_ALWAYS)
+        ops[n++] = (FwpOp){.code = FWP_OP_GUARD, .b = cost_of_passing, .c = builder->condition};
+    n += fwp_meter_plan_accesses(meter, builder, ops + n);
+    for (guint i = 0; i < n; i++)
+        add_op(draft, ops[i], step);
+}
+
+static void add_step(Draft *draft, FwpBuilder *builder)
 {
     guint index = draft->n_steps++;
     FwpStep *step = &draft->steps[index];
@@ -56,10 +80,7 @@ static void add_step(Draft *draft, const FwpBuilder *builder)
         is_guarded || (step->can_leave && !draft->is_closed) ? SKIPPED_COST : builder->cost;
 
     guint extra = step->can_leave ? 0 : builder->cost - step->cost;
-    if (is_guarded)
-        add_op(draft, (FwpOp){.code = FWP_OP_GUARD, .b = extra, .c = builder->condition}, index);
-    for (guint i = 0; i < builder->n_ops; i++)
-        add_op(draft, builder->ops[i], index);
+    add_ops(draft, builder, index, extra);
     if (step->can_leave)
         add_exit(draft, builder->exit, index, builder->cost);
 
@@ -84,8 +105,8 @@ static void run_off_the_end(Draft *draft)
 
 static gboolean has_room(const Draft *draft)
 {
-    return draft->n_steps < FWP_BLOCK_MAX_STEPS &&
-           draft->n_ops + FWP_MAX_OPS_PER_STEP + 2 <= MAX_OPS;
+    return draft->n_steps < FWP_BLOCK_MAX_STEPS && draft->most_cycles < MAX_CYCLES &&
+           draft->n_ops + FWP_MAX_OPS_PER_STEP + FWP_MAX_ADDED_OPS + 1 <= MAX_OPS;
 }
 
 static gboolean decode_step(FwpBuilder *builder)
@@ -104,6 +125,8 @@ static gboolean decode_step(FwpBuilder *builder)
 
 static void decode(Draft *draft, FwpCpu *cpu, guint64 end)
 {
+    gboolean stack_is_constant = FALSE;
+
     draft->steps[0] = (FwpStep){.address = cpu->pc, .state = cpu->state};
     for (guint8 known = 0;;) {
         const FwpStep *step = &draft->steps[draft->n_steps];
@@ -113,6 +136,8 @@ static void decode(Draft *draft, FwpCpu *cpu, guint64 end)
         if (!decode_step(&builder))
             return;
         known = builder.known;
+        if (cpu->observer)
+            fwp_watch_stack(&builder, &stack_is_constant);
         add_step(draft, &builder);
         if (draft->is_closed || !has_room(draft) || (builder.ends_block && step[1].state == 0) ||
             (guint64)step->address + step->size >= end ||
@@ -229,15 +254,15 @@ FwpBlock *fwp_block_translate(FwpCpu *cpu, guint64 end)
     FwpBlock *block = pack(draft);
     block->key = fwp_cpu_block_key(cpu);
     block->is_breakpoint = fwp_cpu_has_breakpoint(cpu, cpu->pc);
-    block->is_spin = block->ops[0].code == FWP_OP_EXIT && block->exits[0].target == cpu->pc &&
-                     block->exits[0].state == cpu->state;
+    block->is_spin = fwp_block_first_work(block)->code == FWP_OP_EXIT &&
+                     block->exits[0].target == cpu->pc && block->exits[0].state == cpu->state;
     return block;
 }
 
 void fwp_block_move_counters(FwpBlock *block, guint32 first)
 {
     for (FwpOp *op = block->ops; op < block->ops + block->n_ops; op++) {
-        if (op->code == FWP_OP_STALL || op->code == FWP_OP_GUARD) {
+        if (count_counters(op) > 0) {
             op->counter += first;
         } else if (fwp_op_is_exit(op)) {
             op->exit->counter += first;

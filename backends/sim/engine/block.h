@@ -70,6 +70,16 @@ static inline guint32 fwp_block_address(const FwpBlock *block)
     return (guint32)block->key;
 }
 
+/* The first op that is not the meter's. */
+static inline const FwpOp *fwp_block_first_work(const FwpBlock *block)
+{
+    const FwpOp *op = block->ops;
+
+    while (fwp_op_is_metering(op))
+        op++;
+    return op;
+}
+
 /* Translates the code at the CPU's PC, up to @end at most. Gives NULL if there is none. Its
  * counters are numbered from 0. Free it with g_free(). */
 FwpBlock *fwp_block_translate(FwpCpu *cpu, guint64 end);

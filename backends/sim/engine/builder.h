@@ -21,6 +21,7 @@ typedef struct {
     FwpOp ops[FWP_MAX_OPS_PER_STEP];
     guint n_ops;
     FwpExit exit;
+    FwpOp helper_access; /* for the meter: the load or store that the last op, a helper, makes */
 } FwpBuilder;
 
 static inline FwpOp *fwp_emit(FwpBuilder *builder, FwpOpCode code, guint d, guint a, guint b)

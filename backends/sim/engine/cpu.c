@@ -31,6 +31,7 @@ void fwp_cpu_only_interpret(FwpCpu *cpu)
 void fwp_cpu_free(FwpCpu *cpu)
 {
     g_clear_pointer(&cpu->emitter, fwp_emitter_free);
+    fwp_meter_clear(&cpu->meter);
     g_hash_table_unref(cpu->breakpoints);
     g_hash_table_unref(cpu->skipped);
     g_hash_table_unref(cpu->blocks);
@@ -176,10 +177,12 @@ static void fire_devices(FwpCpu *cpu)
         FwpDevice *device = cpu->memory->devices->pdata[i];
 
         if (device->due <= cpu->time) {
+            cpu->lateness = cpu->time - device->due;
             fwp_cpu_schedule(cpu, device, FWP_NEVER);
             device->fire(device);
         }
     }
+    cpu->lateness = 0;
 }
 
 void fwp_cpu_spend(FwpCpu *cpu, guint32 address, guint cycles)
@@ -237,8 +240,13 @@ static void sleep_until(FwpCpu *cpu, gint64 time)
 static gboolean spin_until(FwpCpu *cpu, const FwpBlock *block, gint64 limit)
 {
     const FwpExit *exit = &block->exits[0];
-    gint64 turns = (limit - cpu->time) / exit->cycles;
+    const FwpOp *branch = fwp_block_first_work(block);
+    int stall = fwp_meter_steady_stall(&cpu->meter, block->ops, branch);
 
+    if (stall < 0)
+        return FALSE;
+
+    gint64 turns = (limit - cpu->time) / (exit->cycles + stall);
     if (cpu->fault.is_active || (cpu->next_due == FWP_NEVER && cpu->stops_when_stuck)) {
         fwp_cpu_stop(cpu, cpu->fault.is_active ? FWP_STOP_FAULT : FWP_STOP_SPINNING);
         turns = 1;
@@ -246,7 +254,8 @@ static gboolean spin_until(FwpCpu *cpu, const FwpBlock *block, gint64 limit)
         return FALSE;
     }
     cpu->counters[exit->counter] += turns;
-    cpu->time += turns * exit->cycles;
+    fwp_meter_repeat(&cpu->meter, block->ops, branch, cpu->counters, turns);
+    cpu->time += turns * (exit->cycles + stall);
     return turns > 0;
 }
 

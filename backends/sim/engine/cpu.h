@@ -3,6 +3,7 @@
 
 #include "program/program.h"
 #include "sim/engine/builder.h"
+#include "sim/engine/meter.h"
 #include "sim/engine/observer.h"
 #include "sim/float/float.h"
 #include "sim/system/memory.h"
@@ -108,6 +109,7 @@ struct FwpCpu {
     guint32 pc;
     guint8 state; /* the decoder's, at the PC */
     gint64 time;
+    gint64 lateness; /* of the device that is firing, which waited for an instruction to end */
     guint64 *counters;
 
     gboolean needs_attention; /* set it to get back to the run loop after this instruction */
@@ -120,6 +122,7 @@ struct FwpCpu {
 
     const FwpCoreModel *core;
     FwpMemory *memory;
+    FwpMeter meter; /* only for a CPU with an observer */
     FwpHost host;
     const FwpCpuObserver *observer; /* may be NULL; set it before the first run */
     gpointer observer_data;

@@ -320,6 +320,7 @@ void fwp_interpret_from(FwpCpu *cpu, FwpBlock *block, const FwpOp *op, guint n_s
         OP_ROUTINE(TEST) OP_ROUTINE(STALL) OP_ROUTINE(HELPER) OP_ROUTINE(EXIT)
         COMPARING_EXITS(OP_ROUTINE) OP_ROUTINE(EXIT_INDIRECT)
         FLOATS(OP_ROUTINE) OP_ROUTINE(CHECK)
+        OP_ROUTINE(COUNT) OP_ROUTINE(FETCH) OP_ROUTINE(TOUCH)
         CONDITIONS(CONDITIONAL_ROUTINES)
         [ROUTINE_STOP] = &&stop_here,
     };
@@ -352,6 +353,12 @@ op_TEST:
 op_STALL:
     counters[op->counter] += A;
     time += A;
+    NEXT();
+
+op_COUNT:
+op_FETCH:
+op_TOUCH:
+    time += fwp_meter_run(&cpu->meter, op, r, counters);
     NEXT();
 
 op_CHECK:

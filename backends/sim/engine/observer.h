@@ -30,7 +30,15 @@ typedef struct {
      * serves no other. Bit 31 of its number then only tells interrupts from exceptions. */
     const char *name;
     guint32 own_handler;
+    gint64 pending_since;      /* negative for one that never waits */
+    guint32 frame, frame_size; /* where the core has itself saved registers, if it does */
 } FwpExceptionEntry;
+
+typedef enum {
+    FWP_STACK_GROWN,    /* from its old value */
+    FWP_STACK_COPIED,   /* from another register */
+    FWP_STACK_REPLACED, /* with a pointer into another stack */
+} FwpStackMove;
 
 typedef struct {
     /* Where a block that starts at @address must end. */
@@ -52,6 +60,8 @@ typedef struct {
 
     /* Cycles that belong to the instruction at @address, though it does not run for them. */
     void (*overhead)(gpointer data, guint32 address, guint cycles);
+    /* The instruction at the PC may have moved the stack pointer past the watched bounds. */
+    void (*move_stack)(gpointer data, FwpStackMove move);
     /* The core is about to sleep for @cycles. */
     void (*sleep)(gpointer data, gint64 cycles);
     void (*enter_exception)(gpointer data, const FwpExceptionEntry *entry);

@@ -23,6 +23,8 @@ enum {
     FWP_FLAG_V, /* bit 31 */
     /* Made 1 when the stack pointer gets a value that may lie in another stack. */
     FWP_STACK_LOADED,
+    FWP_STACK_MARK, /* see stack-watch.h */
+    FWP_STACK_TOP,
     FWP_N_REGISTERS,
 };
 
@@ -109,6 +111,11 @@ typedef enum {
 
     FWP_OP_TEST,  /* sets N and Z from a */
     FWP_OP_STALL, /* takes a more cycles, and adds them to the counter */
+    /* These three are the meter's, and d is a number. */
+    FWP_OP_COUNT, /* adds i to the counter, for the event d, and takes number b more cycles */
+    FWP_OP_FETCH, /* d lines of code from line i on; a miss takes number b more cycles */
+    /* Stands for d accesses of number c bytes, the first at a + (b << i), or a + i if b is zero. */
+    FWP_OP_TOUCH,
     /* If condition c fails, counts that in the counter and skips the next number a ops. Otherwise
      * takes number b more cycles, and adds them to the counter after it. */
     FWP_OP_GUARD,
@@ -157,8 +164,10 @@ struct FwpOp {
     guint8 instruction; /* its index in the block */
     guint8 routine;     /* the interpreter's own */
     union {
-        guint32 immediate;
-        guint32 counter;
+        struct {
+            guint32 immediate;
+            guint32 counter; /* the first, if it has several */
+        };
         FwpFunctionOp function;
         FwpHelper helper;
         FwpExit *exit;
@@ -203,6 +212,25 @@ static inline guint fwp_op_access_size(const FwpOp *op)
     static const guint8 sizes[] = {1, 2, 4, 1, 2, 1, 2, 4, 1, 2, 1, 2, 4, 1, 2, 4};
 
     return sizes[op->code - FWP_OP_LOAD_8];
+}
+
+/* How many ops from @op on move the words of one instruction that lie side by side; at least 1. */
+static inline guint fwp_op_count_words(const FwpOp *op, const FwpOp *end)
+{
+    guint n = 1;
+
+    if (op->code != FWP_OP_LOAD_32 && op->code != FWP_OP_STORE_32)
+        return 1;
+    while (op + n < end && op[n].code == op->code && op[n].instruction == op->instruction &&
+           op[n].a == op->a && op[n].immediate == op->immediate + 4 * n &&
+           (!fwp_op_sets_d(op) || op[n - 1].d != op->a))
+        n++;
+    return n;
+}
+
+static inline gboolean fwp_op_is_metering(const FwpOp *op)
+{
+    return op->code >= FWP_OP_COUNT && op->code <= FWP_OP_TOUCH;
 }
 
 static inline gboolean fwp_op_is_exit(const FwpOp *op)

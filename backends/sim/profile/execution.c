@@ -1,5 +1,8 @@
 #include "sim/profile/execution.h"
 
+#include "sim/profile/detail.h"
+#include "sim/profile/events.h"
+
 #define UNKNOWN_RANGE_SIZE 256
 #define RECENT_SITE_BITS 10
 
@@ -16,7 +19,7 @@ typedef struct {
 typedef struct Sheet {
     struct Sheet *next; /* of the same frame */
     FwpCodeRange *range;
-    FwpKey frame;
+    FwpKey frame; /* that its rows have */
     gboolean is_touched;
     guint32 size;
     guint64 *counters;
@@ -44,6 +47,12 @@ struct FwpExecution {
     GArray *touched_sites;
     gint64 n_instructions;
     RecentSite recent_sites[1 << RECENT_SITE_BITS];
+
+    const FwpMeter *meter;
+    const FwpCore *exclusive_core;
+    FwpSimEvents *events;         /* NULL when none is counted */
+    GPtrArray *instruction_sites; /* for events: by a run's site, an array of its instructions' */
+    FwpDetail *detail;            /* NULL until it begins */
 };
 
 static void range_free(gpointer data)
@@ -62,19 +71,26 @@ static void sheets_free(gpointer data)
     }
 }
 
-FwpExecution *fwp_execution_new(FwpSink *sink, const FwpProgram *program)
+FwpExecution *fwp_execution_new(FwpSink *sink, const FwpProgram *program, const FwpMeter *meter,
+                                const FwpCore *exclusive_core)
 {
     FwpExecution *execution = g_new0(FwpExecution, 1);
 
     execution->sink = sink;
     execution->track = fwp_sink_add_track(
-        sink, &(FwpTrackInfo){.kind = FWP_TRACK_EXECUTION, .unit = FWP_UNIT_MODELLED_CYCLES});
+        sink, &(FwpTrackInfo){FWP_TRACK_EXECUTION, exclusive_core ? FWP_EXECUTION_EXCLUSIVE : NULL,
+                              FWP_UNIT_MODELLED_CYCLES});
     execution->program = program;
     execution->ranges = g_hash_table_new_full(NULL, NULL, NULL, range_free);
     execution->sheets = g_ptr_array_new_with_free_func(sheets_free);
     execution->touched_sheets = g_ptr_array_new();
     execution->sums = g_array_new(FALSE, TRUE, sizeof(Sum));
     execution->touched_sites = g_array_new(FALSE, FALSE, sizeof(FwpKey));
+    execution->meter = meter;
+    execution->exclusive_core = exclusive_core;
+    execution->events =
+        meter->config.events ? fwp_sim_events_new(sink, meter->config.events) : NULL;
+    execution->instruction_sites = g_ptr_array_new_with_free_func(g_free);
     return execution;
 }
 
@@ -85,6 +101,9 @@ void fwp_execution_free(FwpExecution *execution)
     g_ptr_array_unref(execution->touched_sheets);
     g_array_unref(execution->sums);
     g_array_unref(execution->touched_sites);
+    g_clear_pointer(&execution->events, fwp_sim_events_free);
+    g_ptr_array_unref(execution->instruction_sites);
+    g_clear_pointer(&execution->detail, fwp_detail_free);
     g_free(execution);
 }
 
@@ -126,6 +145,15 @@ void fwp_code_range_add_block(FwpCodeRange *range, FwpBlock *block)
     g_array_append_val(range->blocks, member);
 }
 
+/* What rows call @frame, which is running. */
+static FwpKey written_frame(FwpExecution *execution, FwpKey frame)
+{
+    if (!execution->exclusive_core)
+        return frame;
+    return fwp_sink_frame(execution->sink,
+                          &(FwpFrame){.thread = fwp_core_thread(execution->exclusive_core)});
+}
+
 static Sheet *find_sheet(FwpExecution *execution, FwpKey frame, FwpCodeRange *range)
 {
     if (frame >= execution->sheets->len)
@@ -141,7 +169,8 @@ static Sheet *find_sheet(FwpExecution *execution, FwpKey frame, FwpCodeRange *ra
     if (sheet)
         *link = sheet->next;
     else
-        sheet = g_memdup2(&(Sheet){.range = range, .frame = frame}, sizeof *sheet);
+        sheet = g_memdup2(&(Sheet){.range = range, .frame = written_frame(execution, frame)},
+                          sizeof *sheet);
     sheet->next = *first;
     *first = sheet;
     return sheet;
@@ -198,6 +227,8 @@ static inline void add_sum(FwpExecution *execution, FwpKey site, gint64 count, g
 void fwp_execution_add_cycles(FwpExecution *execution, FwpKey site, gint64 cycles)
 {
     add_sum(execution, site, 0, cycles);
+    if (execution->events)
+        fwp_sim_events_at(execution->events, site)[FWP_SIM_CYCLES_CPU] += cycles;
 }
 
 static FwpKey one_instruction(FwpExecution *execution, FwpSiteKind kind, FwpKey frame,
@@ -228,7 +259,8 @@ FwpKey fwp_execution_instruction_site(FwpExecution *execution, FwpKey frame, gui
     FwpKey *site = recent_site(execution, frame, address, size);
 
     if (!*site)
-        *site = one_instruction(execution, FWP_SITE_CODE, frame, address, size);
+        *site = one_instruction(execution, FWP_SITE_CODE, written_frame(execution, frame), address,
+                                size);
     return *site;
 }
 
@@ -254,6 +286,44 @@ G_GNUC_NO_INLINE static FwpKey site_of(FwpExecution *execution, FwpKey frame, co
                                     run->first->address});
 }
 
+static const FwpKey *split_site(FwpExecution *execution, FwpKey frame, FwpKey site, const Run *run)
+{
+    GPtrArray *known = execution->instruction_sites;
+
+    if (site >= known->len)
+        g_ptr_array_set_size(known, (int)site + 1);
+    if (!known->pdata[site]) {
+        FwpKey *sites = known->pdata[site] = g_new(FwpKey, run->last - run->first + 1);
+
+        for (const FwpStep *step = run->first; step <= run->last; step++)
+            *sites++ = one_instruction(execution, FWP_SITE_CODE, frame, step->address, step->size);
+    }
+    return known->pdata[site];
+}
+
+static void add_run_events(FwpExecution *execution, const FwpKey *sites, const Run *run,
+                           gint64 count)
+{
+    gboolean is_cached = fwp_meter_caches_code(execution->meter, run->first->address);
+
+    for (const FwpStep *step = run->first; step <= run->last; step++) {
+        gint64 *amounts = fwp_sim_events_at(execution->events, *sites++);
+
+        amounts[FWP_SIM_INSTRUCTIONS] += count;
+        amounts[FWP_SIM_CYCLES_CPU] += count * (step == run->last ? run->last_cost : step->cost);
+        amounts[FWP_SIM_ICACHE_HIT] += is_cached ? count : 0;
+        if (step->can_leave && run->kind == FWP_SITE_CODE)
+            amounts[FWP_SIM_BRANCH_TAKEN] += count;
+    }
+}
+
+static void add_run_in_detail(FwpExecution *execution, FwpKey frame, const Run *run)
+{
+    for (const FwpStep *step = run->first; step < run->last; step++)
+        fwp_detail_add(execution->detail, FWP_SITE_CODE, frame, step, step->cost);
+    fwp_detail_add(execution->detail, run->kind, frame, run->last, run->last_cost);
+}
+
 static inline void add_run(FwpExecution *execution, FwpKey frame, FwpKey *site, const Run *run,
                            gint64 count)
 {
@@ -261,8 +331,13 @@ static inline void add_run(FwpExecution *execution, FwpKey frame, FwpKey *site, 
         return;
     if (!*site)
         *site = site_of(execution, frame, run);
-    add_sum(execution, *site, count,
-            count * (run->last->start - run->first->start + run->last_cost));
+    if (execution->detail)
+        add_run_in_detail(execution, frame, run);
+    else
+        add_sum(execution, *site, count,
+                count * (run->last->start - run->first->start + run->last_cost));
+    if (execution->events && fwp_meter_counts_instructions(execution->meter))
+        add_run_events(execution, split_site(execution, frame, *site, run), run, count);
     execution->n_instructions += count * (run->last - run->first + 1);
 }
 
@@ -308,8 +383,33 @@ static void collect_one(FwpExecution *execution, Sheet *sheet, guint32 counter, 
         return;
     if (!*site)
         *site = one_instruction(execution, kind, sheet->frame, step->address, step->size);
-    add_sum(execution, *site, kind == FWP_SITE_SKIPPED ? amount : 0,
-            kind == FWP_SITE_SKIPPED ? 0 : amount);
+    if (kind != FWP_SITE_SKIPPED)
+        fwp_execution_add_cycles(execution, *site, amount);
+    else if (execution->detail)
+        fwp_detail_skip(execution->detail, step->address);
+    else
+        add_sum(execution, *site, amount, 0);
+}
+
+static void collect_metered(FwpExecution *execution, Sheet *sheet, const FwpOp *op,
+                            const FwpStep *step)
+{
+    FwpKey *site = &sheet->sites[op->counter].counted;
+    const guint8 *events;
+
+    for (guint i = fwp_meter_op_events(op, &events); i-- > 0;) {
+        gint64 amount = sheet->counters[op->counter + i];
+
+        if (amount == 0)
+            continue;
+        if (!*site)
+            *site =
+                one_instruction(execution, FWP_SITE_CODE, sheet->frame, step->address, step->size);
+        if (execution->events)
+            fwp_sim_events_at(execution->events, *site)[events[i]] += amount;
+        if (execution->meter->config.stalls_take_time && (FWP_SIM_STALLS >> events[i] & 1))
+            add_sum(execution, *site, 0, amount);
+    }
 }
 
 static void collect_stalls_and_skips(FwpExecution *execution, Sheet *sheet, const FwpBlock *block)
@@ -317,7 +417,9 @@ static void collect_stalls_and_skips(FwpExecution *execution, Sheet *sheet, cons
     for (const FwpOp *op = block->ops; op < block->ops + block->n_ops; op++) {
         const FwpStep *step = &block->steps[op->instruction];
 
-        if (op->code == FWP_OP_STALL) {
+        if (fwp_op_is_metering(op)) {
+            collect_metered(execution, sheet, op, step);
+        } else if (op->code == FWP_OP_STALL) {
             collect_one(execution, sheet, op->counter, FWP_SITE_CODE, step);
         } else if (op->code == FWP_OP_GUARD && !step->can_leave) {
             collect_one(execution, sheet, op->counter, FWP_SITE_SKIPPED, step);
@@ -371,7 +473,7 @@ void fwp_execution_add_part(FwpExecution *execution, FwpKey frame, const FwpBloc
             run = (Run){FWP_SITE_CODE, run.first, end - 1, end[-1].cost};
         if (is_last)
             site = recent_site(execution, frame, run.first->address, (guintptr)end);
-        add_run(execution, frame, site, &run, 1);
+        add_run(execution, sheet->frame, site, &run, 1);
         if (is_last)
             break;
     }
@@ -399,7 +501,14 @@ guint fwp_execution_flush(FwpExecution *execution, gint64 start, gint64 end)
         *sum = (Sum){0};
     }
     g_array_set_size(execution->touched_sites, 0);
-    return n_rows;
+    if (execution->detail)
+        fwp_detail_flush(execution->detail, start, end);
+    return n_rows + (execution->events ? fwp_sim_events_flush(execution->events, start, end) : 0);
+}
+
+void fwp_execution_begin_detail(FwpExecution *execution)
+{
+    execution->detail = fwp_detail_new(execution->sink);
 }
 
 gint64 fwp_execution_n_instructions(const FwpExecution *execution)

@@ -5,8 +5,8 @@
  * only where a function is left. */
 #pragma once
 
-#include "sim/engine/block.h"
-#include "store/sink.h"
+#include "sim/engine/meter.h"
+#include "store/tracker.h"
 
 /* The code that shares a numbering: a function's body, or a short stretch outside any. */
 typedef struct {
@@ -18,7 +18,9 @@ typedef struct {
 
 typedef struct FwpExecution FwpExecution;
 
-FwpExecution *fwp_execution_new(FwpSink *sink, const FwpProgram *program);
+/* With an @exclusive_core, rows tell only the thread that runs there, and not the call path. */
+FwpExecution *fwp_execution_new(FwpSink *sink, const FwpProgram *program, const FwpMeter *meter,
+                                const FwpCore *exclusive_core);
 void fwp_execution_free(FwpExecution *execution);
 
 /* It lasts until the blocks are dropped. */
@@ -38,4 +40,6 @@ FwpKey fwp_execution_instruction_site(FwpExecution *execution, FwpKey frame, gui
 
 /* Writes one row for each site touched since the last flush, and returns how many. */
 guint fwp_execution_flush(FwpExecution *execution, gint64 start, gint64 end);
+/* Right after a flush. From then on, each flush must follow a single step. */
+void fwp_execution_begin_detail(FwpExecution *execution);
 gint64 fwp_execution_n_instructions(const FwpExecution *execution);

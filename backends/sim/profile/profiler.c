@@ -7,6 +7,14 @@
 
 #define CALL_BUDGET 250000
 
+typedef struct {
+    FwpKey thread;
+    FwpStackUse stack;
+    FwpSinkTrack *latencies;
+    FwpSimInterrupt about;
+    gint64 pending_since; /* negative once its first instruction has begun */
+} Interrupt;
+
 struct FwpProfiler {
     FwpCpu *cpu;
     const guint32 *stack_pointer;
@@ -17,11 +25,13 @@ struct FwpProfiler {
     FwpExecution *execution;
     FwpSimTasks *tasks;
     FwpLinks links;
-    GHashTable *interrupts; /* number → thread */
-    GHashTable *handlers;   /* thread → FwpSimInterrupt */
+    FwpStacks stacks;
+    GHashTable *interrupts; /* by number */
+    GPtrArray *nest;        /* the interrupts that have been entered and not left */
 
     FwpKey frame;
     FwpTask *task;             /* NULL in an exception */
+    Interrupt *interrupt;      /* NULL in a task */
     const FwpBlock *block;     /* one of the function that is running */
     gboolean switch_requested; /* since the task last ran */
     gboolean is_asleep;
@@ -67,10 +77,25 @@ static void drop_blocks(gpointer data)
     profiler->block = NULL;
 }
 
+static void write_latency(FwpProfiler *profiler, Interrupt *interrupt)
+{
+    gint64 since = interrupt->pending_since, wait = profiler->cpu->time - since;
+
+    if (!interrupt->latencies)
+        interrupt->latencies =
+            fwp_sink_add_track(profiler->sink, &(FwpTrackInfo){.kind = FWP_TRACK_LATENCIES,
+                                                               .unit = FWP_UNIT_MODELLED_CYCLES,
+                                                               .thread = interrupt->thread});
+    fwp_sink_append(interrupt->latencies, (FwpRow){since, wait, interrupt->thread, 1, wait});
+    interrupt->pending_since = -1;
+}
+
 static void begin(gpointer data, const FwpBlock *next)
 {
     FwpProfiler *profiler = data;
 
+    if (profiler->interrupt && profiler->interrupt->pending_since >= 0)
+        write_latency(profiler, profiler->interrupt);
     if (profiler->is_asleep)
         profiler->frame = fwp_core_wake(profiler->core, profiler->cpu->time);
     profiler->is_asleep = FALSE;
@@ -87,6 +112,7 @@ G_GNUC_NO_INLINE static gboolean starts_task(FwpProfiler *profiler, FwpExitKind 
     cpu->registers[FWP_STACK_LOADED] = 0;
     profiler->task = fwp_sim_tasks_current(profiler->tasks);
     profiler->frame = fwp_core_frame(profiler->core);
+    fwp_stacks_settle(&profiler->stacks, &profiler->task->stack);
     return has_started;
 }
 
@@ -169,8 +195,9 @@ static void cut_short(gpointer data, const FwpBlock *block, guint n_steps)
     fwp_execution_add_part(profiler->execution, profiler->frame, block, n_steps);
 }
 
-static FwpKey site_at(FwpProfiler *profiler, guint32 address)
+static FwpKey site_at(gpointer data, guint32 address)
 {
+    FwpProfiler *profiler = data;
     FwpCpu *cpu = profiler->cpu;
 
     fwp_cpu_report_calls(cpu);
@@ -183,6 +210,13 @@ static void overhead(gpointer data, guint32 address, guint cycles)
     fwp_execution_add_cycles(((FwpProfiler *)data)->execution, site_at(data, address), cycles);
 }
 
+static void move_stack(gpointer data, FwpStackMove move)
+{
+    FwpProfiler *profiler = data;
+
+    fwp_stacks_move(&profiler->stacks, move, profiler->task != NULL);
+}
+
 static void fall_asleep(gpointer data, gint64 cycles)
 {
     FwpProfiler *profiler = data;
@@ -193,9 +227,9 @@ static void fall_asleep(gpointer data, gint64 cycles)
     fwp_execution_add_cycles(profiler->execution, fwp_sink_site(profiler->sink, &site), cycles);
 }
 
-static FwpKey interrupt_thread(const FwpProfiler *profiler, guint number)
+static Interrupt *find_interrupt(const FwpProfiler *profiler, guint number)
 {
-    return GPOINTER_TO_UINT(g_hash_table_lookup(profiler->interrupts, GUINT_TO_POINTER(number)));
+    return g_hash_table_lookup(profiler->interrupts, GUINT_TO_POINTER(number));
 }
 
 static char *name_interrupt(const FwpProgram *program, const FwpExceptionEntry *entry)
@@ -209,54 +243,72 @@ static char *name_interrupt(const FwpProgram *program, const FwpExceptionEntry *
                                                                 : entry->name);
 }
 
-static FwpKey add_interrupt(FwpProfiler *profiler, const FwpExceptionEntry *entry)
+static Interrupt *add_interrupt(FwpProfiler *profiler, const FwpExceptionEntry *entry)
 {
-    g_autofree char *name = name_interrupt(profiler->program, entry);
-    FwpKey thread =
-        fwp_sink_add_thread(profiler->sink, FWP_THREAD_INTERRUPT, entry->number & G_MAXINT32, name);
-    FwpSimInterrupt *interrupt = g_malloc(sizeof *interrupt + strlen(name) + 1);
+    char *name = name_interrupt(profiler->program, entry);
+    Interrupt *interrupt = g_new0(Interrupt, 1);
 
-    interrupt->handler = entry->own_handler ? entry->own_handler : entry->handler;
-    g_stpcpy(interrupt->name, name);
-    g_hash_table_insert(profiler->handlers, GUINT_TO_POINTER(thread), interrupt);
-    g_hash_table_insert(profiler->interrupts, GUINT_TO_POINTER(entry->number),
-                        GUINT_TO_POINTER(thread));
-    return thread;
+    interrupt->about =
+        (FwpSimInterrupt){entry->own_handler ? entry->own_handler : entry->handler, name};
+    interrupt->thread =
+        fwp_sink_add_thread(profiler->sink, FWP_THREAD_INTERRUPT, entry->number & G_MAXINT32, name);
+    g_hash_table_insert(profiler->interrupts, GUINT_TO_POINTER(entry->number), interrupt);
+    return interrupt;
+}
+
+static void interrupt_free(gpointer interrupt)
+{
+    g_free(((Interrupt *)interrupt)->about.name);
+    g_free(interrupt);
 }
 
 static void enter_exception(gpointer data, const FwpExceptionEntry *entry)
 {
     FwpProfiler *profiler = data;
     const FwpCpu *cpu = profiler->cpu;
-    FwpKey thread = interrupt_thread(profiler, entry->number);
+    Interrupt *interrupt = find_interrupt(profiler, entry->number);
     FwpTask *task = g_steal_pointer(&profiler->task);
 
+    if (!interrupt)
+        interrupt = add_interrupt(profiler, entry);
+    interrupt->pending_since = entry->pending_since;
+    profiler->interrupt = interrupt;
+    g_ptr_array_remove(profiler->nest, interrupt);
+    g_ptr_array_add(profiler->nest, interrupt);
+    fwp_stacks_interrupt(&profiler->stacks, &interrupt->stack, entry);
     if (task && entry->interrupted) {
         task->saved = *entry->interrupted;
         task->had_loaded_stack = cpu->registers[FWP_STACK_LOADED];
     }
     profiler->switch_requested |= entry->is_requested;
     profiler->is_asleep = FALSE;
-    fwp_core_enter_interrupt(profiler->core, cpu->time,
-                             thread ? thread : add_interrupt(profiler, entry));
+    fwp_core_enter_interrupt(profiler->core, cpu->time, interrupt->thread);
     profiler->frame =
         fwp_core_call(profiler->core, cpu->time, entry->handler, 0, *profiler->stack_pointer);
+    fwp_stacks_enter(&profiler->stacks, &interrupt->stack, entry);
 }
 
 static void leave_exception(gpointer data, guint number, const FwpContext *resumed)
 {
     FwpProfiler *profiler = data;
     FwpCpu *cpu = profiler->cpu;
-    FwpKey thread = interrupt_thread(profiler, number);
+    Interrupt *interrupt = find_interrupt(profiler, number);
+    FwpKey thread = interrupt ? interrupt->thread : 0;
+    GPtrArray *nest = profiler->nest;
 
+    g_ptr_array_remove(nest, interrupt);
+    profiler->interrupt = nest->len > 0 && !resumed ? nest->pdata[nest->len - 1] : NULL;
     if (resumed) {
         fwp_sim_tasks_resume(profiler->tasks, cpu->time, thread, resumed,
                              profiler->switch_requested);
         profiler->task = fwp_sim_tasks_current(profiler->tasks);
         profiler->switch_requested = FALSE;
         cpu->registers[FWP_STACK_LOADED] = profiler->task->had_loaded_stack;
+        fwp_stacks_resume(&profiler->stacks, &profiler->task->stack);
     } else {
         fwp_core_exit_interrupt(profiler->core, cpu->time, thread);
+        if (profiler->interrupt)
+            fwp_stacks_return(&profiler->stacks, &profiler->interrupt->stack);
     }
     profiler->frame = fwp_core_frame(profiler->core);
 }
@@ -270,13 +322,14 @@ static const FwpCpuObserver observer = {
     .linked_call = linked_call,
     .cut_short = cut_short,
     .overhead = overhead,
+    .move_stack = move_stack,
     .sleep = fall_asleep,
     .enter_exception = enter_exception,
     .leave_exception = leave_exception,
 };
 
 FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *program,
-                              FwpTasks *kernel)
+                              FwpTasks *kernel, gboolean is_exclusive)
 {
     FwpProfiler *profiler = g_new0(FwpProfiler, 1);
 
@@ -285,17 +338,21 @@ FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *prog
     profiler->sink = sink;
     profiler->follows_variable = fwp_tasks_is_named_by_user(kernel);
     profiler->program = program;
-    profiler->tracker =
-        fwp_tracker_new(sink, &(FwpTrackerConfig){program, FWP_UNIT_MODELLED_CYCLES, CALL_BUDGET});
+    profiler->tracker = fwp_tracker_new(sink, &(FwpTrackerConfig){program, FWP_UNIT_MODELLED_CYCLES,
+                                                                  is_exclusive ? 1 : CALL_BUDGET});
     profiler->core = fwp_tracker_core(profiler->tracker, 0);
-    profiler->execution = fwp_execution_new(sink, program);
+    profiler->execution =
+        fwp_execution_new(sink, program, &cpu->meter, is_exclusive ? profiler->core : NULL);
     profiler->tasks = fwp_sim_tasks_new(kernel, cpu->memory, profiler->core, program,
                                         &(FwpContext){cpu->pc, *profiler->stack_pointer});
     fwp_links_init(&profiler->links);
-    profiler->handlers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    profiler->interrupts = g_hash_table_new(NULL, NULL);
+    profiler->interrupts = g_hash_table_new_full(NULL, NULL, NULL, interrupt_free);
+    profiler->nest = g_ptr_array_new();
     profiler->task = fwp_sim_tasks_current(profiler->tasks);
     profiler->frame = fwp_core_frame(profiler->core);
+    profiler->stacks = (FwpStacks){cpu, fwp_sink_add_track(sink, &(FwpTrackInfo){FWP_TRACK_STACKS}),
+                                   site_at, profiler};
+    fwp_stacks_resume(&profiler->stacks, &profiler->task->stack);
     cpu->observer = &observer;
     cpu->observer_data = profiler;
     return profiler;
@@ -306,8 +363,8 @@ void fwp_profiler_free(FwpProfiler *profiler)
     fwp_execution_free(profiler->execution);
     fwp_sim_tasks_free(profiler->tasks);
     fwp_links_clear(&profiler->links);
-    g_hash_table_unref(profiler->handlers);
     g_hash_table_unref(profiler->interrupts);
+    g_ptr_array_unref(profiler->nest);
     g_free(profiler);
 }
 
@@ -317,8 +374,14 @@ guint fwp_profiler_end_quantum(FwpProfiler *profiler)
 
     profiler->quantum_start = profiler->cpu->time;
     fwp_links_cut(&profiler->links);
+    fwp_stacks_flush(&profiler->stacks);
     fwp_tracker_flush(profiler->tracker);
     return fwp_execution_flush(profiler->execution, start, profiler->cpu->time);
+}
+
+void fwp_profiler_begin_detail(FwpProfiler *profiler)
+{
+    fwp_execution_begin_detail(profiler->execution);
 }
 
 gint64 fwp_profiler_n_instructions(const FwpProfiler *profiler)
@@ -348,5 +411,5 @@ FwpKey fwp_profiler_site(FwpProfiler *profiler)
 
 const FwpSimInterrupt *fwp_profiler_interrupt(const FwpProfiler *profiler)
 {
-    return g_hash_table_lookup(profiler->handlers, GUINT_TO_POINTER(fwp_profiler_thread(profiler)));
+    return profiler->interrupt && !profiler->is_asleep ? &profiler->interrupt->about : NULL;
 }

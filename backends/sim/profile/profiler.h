@@ -9,11 +9,14 @@ typedef struct FwpProfiler FwpProfiler;
 
 /* @cpu has just been reset, and must not run again once the profiler is freed. */
 FwpProfiler *fwp_profiler_new(FwpCpu *cpu, FwpSink *sink, const FwpProgram *program,
-                              FwpTasks *kernel);
+                              FwpTasks *kernel, gboolean is_exclusive);
 void fwp_profiler_free(FwpProfiler *profiler);
 
 /* Writes what has run since the last call as one quantum, and returns its number of rows. */
 guint fwp_profiler_end_quantum(FwpProfiler *profiler);
+
+/* Right after a quantum. Each one from then on must be a single step. */
+void fwp_profiler_begin_detail(FwpProfiler *profiler);
 
 gint64 fwp_profiler_n_instructions(const FwpProfiler *profiler);
 gint64 fwp_profiler_cycles_asleep(const FwpProfiler *profiler);
@@ -26,7 +29,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpProfiler, fwp_profiler_free)
 
 typedef struct {
     guint32 handler;
-    char name[];
+    char *name;
 } FwpSimInterrupt;
 
 /* The one that is running, or NULL. */

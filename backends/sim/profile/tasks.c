@@ -1,8 +1,6 @@
 #include "sim/profile/tasks.h"
 
 #define MAX_TASKS 1024 /* any more are counted with the last */
-/* A stack pointer that drops by more than this at once is in another stack, not below an array. */
-#define LARGEST_FRAME 0x10000
 
 struct FwpSimTasks {
     FwpCore *core;
@@ -187,7 +185,7 @@ void fwp_sim_tasks_resume(FwpSimTasks *tasks, gint64 time, FwpKey interrupt,
 
 static gboolean is_far_from(const FwpTask *task, guint32 stack_pointer)
 {
-    return stack_pointer > task->top || (gint64)task->lowest - stack_pointer > LARGEST_FRAME;
+    return stack_pointer > task->top || (gint64)task->lowest - stack_pointer > FWP_LARGEST_FRAME;
 }
 
 static gboolean starts_task(const FwpSimTasks *tasks, FwpExitKind kind, guint32 from,

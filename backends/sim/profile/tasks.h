@@ -5,6 +5,7 @@
 
 #include "rtos/tasks.h"
 #include "sim/engine/observer.h"
+#include "sim/profile/stacks.h"
 #include "sim/system/memory.h"
 #include "store/tracker.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     guint32 top, lowest; /* the part of its stack that it has been seen to use */
     FwpContext saved;    /* when last interrupted */
     gboolean had_loaded_stack;
+    FwpStackUse stack;
 } FwpTask;
 
 typedef struct FwpSimTasks FwpSimTasks;

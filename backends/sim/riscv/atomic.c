@@ -53,6 +53,7 @@ void fwp_riscv_translate_atomic(const FwpRiscvDecoder *decoder)
     builder->cost = decoder->timing->atomic;
     if (operation == FWP_RISCV_SC) {
         fwp_emit_helper(builder, store_conditionally, decoder->d, decoder->a, decoder->b);
+        builder->helper_access = (FwpOp){FWP_OP_STORE_8, .a = decoder->a};
         return;
     }
     fwp_emit_immediate(builder, FWP_OP_LOAD_32, FWP_TEMP0, decoder->a, 0)->c = FWP_MUST_BE_ALIGNED;

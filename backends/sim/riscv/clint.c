@@ -43,6 +43,10 @@ void fwp_riscv_review_interrupts(FwpRiscv *hart)
     guint64 wait = hart->timer_compare - fwp_riscv_timer(hart);
     gboolean will_come = (enabled & ~pending & 1U << FWP_RISCV_TIMER) && wait < LONGEST_WAIT;
 
+    for (guint i = 0; i < G_N_ELEMENTS(hart->pending_since); i++)
+        if ((pending & ~hart->known_pending) >> i & 1)
+            hart->pending_since[i] = hart->cpu.time - hart->cpu.lateness;
+    hart->known_pending = pending;
     fwp_cpu_schedule(&hart->cpu, hart->clint,
                      will_come ? hart->cpu.time + (gint64)wait : FWP_NEVER);
     if (enabled & pending)

@@ -50,6 +50,8 @@ typedef struct {
     gboolean is_reserved;
     guint32 reserved_address;
 
+    guint32 known_pending;
+    gint64 pending_since[FWP_RISCV_EXTERNAL + 1];
     FwpDevice *clint;
     guint64 timer_base, timer_compare;
     gboolean task_asked_for_interrupt;

@@ -176,6 +176,17 @@ static guint32 own_handler(const FwpRiscv *hart, guint32 cause)
     return handler;
 }
 
+/* An interrupt that stays pending waits afresh. */
+static gint64 take_pending_time(FwpRiscv *hart, guint32 cause)
+{
+    if (!(cause & FWP_RISCV_INTERRUPT))
+        return -1;
+
+    gint64 *since = &hart->pending_since[cause & ~FWP_RISCV_INTERRUPT], time = *since;
+    *since = hart->cpu.time;
+    return time;
+}
+
 static void enter(FwpRiscv *hart, guint32 cause, const char *name, guint32 value)
 {
     FwpCpu *cpu = &hart->cpu;
@@ -202,7 +213,8 @@ static void enter(FwpRiscv *hart, guint32 cause, const char *name, guint32 value
                                .is_requested = (is_call && is_from_task) || is_asked_for,
                                .interrupted = is_from_task ? &context : NULL,
                                .name = name,
-                               .own_handler = own_handler(hart, cause)};
+                               .own_handler = own_handler(hart, cause),
+                               .pending_since = take_pending_time(hart, cause)};
 
     context.pc += is_call ? 4 : 0; /* where the task will go on */
     if (cpu->observer)

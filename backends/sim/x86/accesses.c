@@ -63,20 +63,6 @@ static void transfer(FwpEmitter *emitter, const FwpOp *op, FwpX86Register addres
         fwp_emitter_put(emitter, op->d, value);
 }
 
-/* How many ops from @op on move the words of one instruction that lie side by side. */
-static guint count_words(const FwpOp *op, const FwpOp *end)
-{
-    guint n = 1;
-
-    if (op->code != FWP_OP_LOAD_32 && op->code != FWP_OP_STORE_32)
-        return 1;
-    while (op + n < end && n < (1U << FWP_GRANULE_SHIFT) / 4 && op[n].code == op->code &&
-           op[n].instruction == op->instruction && op[n].a == op->a &&
-           op[n].immediate == op->immediate + 4 * n && (!fwp_op_sets_d(op) || op[n - 1].d != op->a))
-        n++;
-    return n;
-}
-
 /* A double that was written in halves would stall the host when it is read whole. */
 static gboolean load_pair(FwpEmitter *emitter, const FwpOp *op, FwpX86Register address,
                           gint32 offset)
@@ -94,7 +80,7 @@ static gboolean load_pair(FwpEmitter *emitter, const FwpOp *op, FwpX86Register a
 
 guint fwp_emitter_emit_accesses(FwpEmitter *emitter, const FwpOp *op, const FwpOp *end)
 {
-    guint n = count_words(op, end);
+    guint n = MIN(fwp_op_count_words(op, end), (1U << FWP_GRANULE_SHIFT) / 4);
     FwpX86Register address = find_address(emitter, op, n == 1);
     FwpDetour detour = {fwp_emitter_run_op_in_c, .op = op, .jumps = {check(emitter, op, address)}};
 

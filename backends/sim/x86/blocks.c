@@ -155,6 +155,8 @@ static guint emit_op(FwpEmitter *emitter, const FwpOp *op, const FwpOp *end)
         n_ops += op->a;
     } else if (op->code == FWP_OP_STALL) {
         emit_stall(emitter, op);
+    } else if (fwp_op_is_metering(op)) {
+        fwp_emitter_emit_metering(emitter, op);
     } else if (op->code == FWP_OP_CHECK) {
         emit_check(emitter, op);
     } else if (!fwp_emitter_emit_float(emitter, op)) {

@@ -29,6 +29,7 @@ typedef struct {
 /* Shared code, through which blocks call C. Each either returns or ends the run. */
 typedef struct {
     const guint8 *run_op;    /* RAX is a block, and RCX the index of an access or a helper in it */
+    const guint8 *meter;     /* the same for one of the meter's ops */
     const guint8 *interpret; /* the same for any op, and all that follow it; never returns */
     const guint8 *stop;      /* before the block in RAX; never returns */
     const guint8 *follow;    /* the exit in RAX, to the address in RCX; gives the code in RAX */
@@ -135,6 +136,9 @@ gboolean fwp_emitter_emit_exit(FwpEmitter *emitter, const FwpOp *op);
 
 /* floats.c: FALSE if the op is none that the host can do. */
 gboolean fwp_emitter_emit_float(FwpEmitter *emitter, const FwpOp *op);
+
+/* meter.c */
+void fwp_emitter_emit_metering(FwpEmitter *emitter, const FwpOp *op);
 
 /* gates.c */
 void fwp_emitter_emit_gates(FwpEmitter *emitter);

@@ -45,6 +45,13 @@ static gconstpointer run_op(FwpCpu *cpu, FwpBlock *block, guint index)
     return NULL;
 }
 
+static gconstpointer meter(FwpCpu *cpu, FwpBlock *block, guint index)
+{
+    cpu->emitted.budget -=
+        fwp_meter_run(&cpu->meter, &block->ops[index], cpu->registers, cpu->counters);
+    return block;
+}
+
 static gconstpointer interpret(FwpCpu *cpu, FwpBlock *block, guint index)
 {
     fwp_emitter_report_calls(cpu->emitter);
@@ -216,6 +223,7 @@ void fwp_emitter_emit_gates(FwpEmitter *emitter)
 
     emit_enter(emitter);
     gates->run_op = emit_gate(emitter, run_op, leave);
+    gates->meter = emit_gate(emitter, meter, leave);
     gates->interpret = emit_gate(emitter, interpret, leave);
     gates->stop = emit_gate(emitter, stop, leave);
     gates->follow = emit_gate(emitter, follow, leave);
