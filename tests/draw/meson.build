@@ -4,7 +4,7 @@ sketch_dep = declare_dependency(
   dependencies: [fixture_dep, dependency('cairo')],
 )
 
-foreach name : ['lanes', 'scene']
+foreach name : ['charts', 'lanes', 'scene']
   test(name, executable('test-' + name, 'test-@0@.c'.format(name), dependencies: sketch_dep),
        kwargs: test_defaults)
 endforeach

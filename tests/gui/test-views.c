@@ -161,6 +161,38 @@ static void check_callers(Gui *gui, const char *recording)
                     "callee");
 }
 
+static void find_in_source(Gui *gui, const char *text)
+{
+    g_autofree char *line = g_strconcat("*", text, "*", NULL);
+
+    gui_wait_idle(gui);
+    gui_click(gui, "GtkSourceView", "?*");
+    gui_press(gui, "ctrl+f");
+    gui_fill(gui, "source-search", text);
+    gui_wait(gui, "GtkSourceView", line);
+    gui_press(gui, "Escape");
+    gui_wait_gone(gui, "source-search", "*");
+}
+
+/* The two lines are in the straight run at the end of pid_retune, so each call passes once. */
+static void check_marked_lines(Gui *gui)
+{
+    find_in_source(gui, "integral_gain = ");
+    gui_press(gui, "Home shift+Down shift+Down");
+    gui_click(gui, "source", "Time Lines *");
+    gui_wait(gui, "region", "pid_*=pid.c:*..*");
+    gui_fill(gui, "duration", "300ms");
+    gui_press(gui, "Return");
+    gui_wait(gui, "regions", "pid_*");
+
+    const char *recording = gui_write(gui, "win.save", "lines.fwprof");
+    g_autoptr(Csv) regions = report_csv(recording, "--table", "regions");
+    g_autoptr(Csv) functions = report_csv(recording);
+
+    g_assert_cmpint(csv_integer(regions, 0, "count"), ==,
+                    csv_integer(functions, csv_row(functions, "function", "pid_retune"), "calls"));
+}
+
 static void test_source(void)
 {
     const char *recording = RECORD("source.fwprof", "--duration", "300ms");
@@ -176,14 +208,10 @@ static void test_source(void)
     gui_press(gui, "shift+F7");
     gui_wait(gui, "cursor-note", "Line *: Partly executed (*never*");
 
-    gui_click(gui, "GtkSourceView", "?*");
-    gui_press(gui, "ctrl+f");
-    gui_fill(gui, "source-search", "  pid_retune(");
-    gui_wait(gui, "GtkSourceView", "*  pid_retune(*");
-    gui_press(gui, "Escape shift+Down shift+Down");
-    gui_wait(gui, "source", "Time Lines *");
-    gui_press(gui, "Left F12");
+    find_in_source(gui, "  pid_retune(");
+    gui_press(gui, "F12");
     gui_wait(gui, "source", "pid_retune");
+    check_marked_lines(gui);
     gui_quit(gui);
 }
 
@@ -208,6 +236,17 @@ static void test_rebuild(void)
     gui_wait_idle(gui);
     gui_wait(gui, "comparison", "same");
     gui_write(gui, "win.save", "again.fwprof");
+
+    gui_click(gui, "tables", "Flame");
+    gui_wait(gui, "flame", "*");
+    gui_activate(gui, "win.inlines", NULL);
+    gui_click(gui, "tables", "Functions");
+    gui_wait_idle(gui);
+
+    g_autoptr(Csv) apart = csv_load(gui_write(gui, "win.export-table", "apart.csv"));
+    g_autoptr(Csv) folded = report_csv(scratch_path("again.fwprof"));
+
+    g_assert_cmpuint(apart->rows->len, >, folded->rows->len);
     gui_quit(gui);
 }
 
