@@ -66,7 +66,8 @@ static gboolean unpack_inputs(const FwpRerun *rerun, const FwpSnapshot *snapshot
 
 static gboolean unpack_sources(FwpRerun *rerun, const FwpSnapshot *snapshot, GError **error)
 {
-    g_autofree char *map = g_strconcat("/=", rerun->folder, NULL);
+    g_autofree char *absolute_map = g_strconcat("/=", rerun->folder, NULL);
+    g_autofree char *relative_map = g_strconcat(".=", rerun->folder, NULL);
     guint n_files = 0;
     const char *const *files = fwp_program_files(fwp_snapshot_program(snapshot), &n_files);
 
@@ -77,7 +78,8 @@ static gboolean unpack_sources(FwpRerun *rerun, const FwpSnapshot *snapshot, GEr
             !unpack(rerun, files[i], source->text, strlen(source->text), error))
             return FALSE;
     }
-    return set(rerun, "source-map", map, error);
+    return set(rerun, "source-map", absolute_map, error) &&
+           set(rerun, "source-map", relative_map, error);
 }
 
 static gboolean unpack_images(FwpRerun *rerun, const FwpSnapshot *snapshot, GError **error)

@@ -106,6 +106,8 @@ static gboolean shows(const FwpTrackInfo *info)
 
 static char *title(const FwpLaneContext *context, const FwpTrackInfo *info)
 {
+    if (fwp_track_is_traced(info) && g_strcmp0(info->unit, FWP_UNIT_MODELLED_CYCLES) == 0)
+        return g_strdup(_("Load in detail"));
     if (info->thread)
         return g_strdup_printf(_("%s load"),
                                fwp_snapshot_thread_name(context->snapshot, info->thread));
