@@ -26,7 +26,7 @@ static void make_stops(FwpProgram *program, FwpSink *sink, Stop *stops)
     FwpRun run = {options, program, sink};
     FwpReader memory = {read_machine, machine};
     g_autoptr(FwpTasks) tasks = fwp_tasks_new(&run, memory, NULL);
-    g_autoptr(FwpProfiler) profiler = fwp_profiler_new(machine->cpu, sink, program, tasks);
+    g_autoptr(FwpProfiler) profiler = fwp_profiler_new(machine->cpu, sink, program, tasks, FALSE);
     g_autoptr(FwpUnwinder) unwinder = fwp_unwinder_new(program);
 
     for (Stop *stop = stops; stop < stops + N_STOPS; stop++) {
