@@ -26,6 +26,7 @@ widgets_sources = files(
   'listing.c',
   'measure-chooser.c',
   'paint.c',
+  'pool-control.c',
   'positions.c',
   'region-view.c',
   'source-gutter.c',

@@ -8,10 +8,11 @@
 #include "words.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 struct _FwpStatusBar {
     GtkBox parent;
-    GtkLabel *meaning, *losses, *range, *thread, *baseline;
+    GtkLabel *meaning, *losses, *warnings, *range, *thread, *baseline;
     GtkWidget *hint, *range_button, *thread_button, *baseline_button;
 
     FwpViewState *state;
@@ -26,6 +27,7 @@ typedef struct {
     const char *unit; /* NULL when no execution was recorded */
     FwpQuality quality;
     guint64 n_losses;
+    gint64 n_samples; /* in the whole recording */
 } Request;
 
 static gpointer prepare(gpointer widget)
@@ -47,6 +49,12 @@ static void note_execution(Request *request, const FwpTrack *track)
 
     if (info->quality == FWP_QUALITY_EXACT && !fwp_range_is_all(request->range))
         g_array_unref(fwp_track_totals(track, request->range, &is_cut));
+    if (g_strcmp0(info->unit, FWP_UNIT_SAMPLES) == 0) {
+        FwpPixel all = {0};
+
+        fwp_track_envelope(track, (FwpRange){0, fwp_snapshot_end(request->snapshot) + 1}, &all, 1);
+        request->n_samples += (gint64)all.sum;
+    }
     request->unit = info->unit;
     request->quality = MAX(request->quality, is_cut ? FWP_QUALITY_ESTIMATED : info->quality);
 }
@@ -66,6 +74,40 @@ static void work(gpointer data)
     }
 }
 
+/* What is counted, and for samples also how fast they came. */
+static char *describe_unit(const Request *request)
+{
+    double hertz = fwp_snapshot_hertz(request->snapshot);
+    double ticks = (double)fwp_snapshot_end(request->snapshot);
+
+    if (!request->n_samples || hertz <= 0 || ticks <= 0 ||
+        fwp_snapshot_timing(request->snapshot) != FWP_TIMING_TICKS)
+        return g_strdup(fwp_unit_words(request->unit));
+
+    g_autofree char *rate = fwp_count_words(llround((double)request->n_samples * hertz / ticks));
+
+    return g_strdup_printf(_("%s samples/s"), rate);
+}
+
+static void show_warnings(FwpStatusBar *bar, const FwpSnapshot *snapshot)
+{
+    g_autoptr(GString) messages = g_string_new(NULL);
+    const char *key = NULL, *message = NULL;
+    GVariantIter facts;
+    guint count = 0;
+
+    g_variant_iter_init(&facts, fwp_snapshot_facts(snapshot));
+    while (g_variant_iter_next(&facts, "{&s&s}", &key, &message))
+        if (g_str_has_prefix(key, "warning_"))
+            g_string_append_printf(messages, "%s%s", count++ ? "\n\n" : "", message);
+
+    g_autofree char *text =
+        g_strdup_printf(ngettext("· %u warning", "· %u warnings", count), count);
+
+    gtk_label_set_text(bar->warnings, count ? text : "");
+    gtk_widget_set_tooltip_text(GTK_WIDGET(bar->warnings), count ? messages->str : NULL);
+}
+
 static void show(gpointer widget, gpointer data)
 {
     FwpStatusBar *bar = widget;
@@ -75,12 +117,14 @@ static void show(gpointer widget, gpointer data)
     g_autofree char *count = fwp_count_words((gint64)request->n_losses);
     g_autofree char *losses = g_strdup_printf(
         ngettext("Data lost in %s place", "Data lost in %s places", request->n_losses), count);
+    g_autofree char *unit = request->unit ? describe_unit(request) : NULL;
     g_autofree char *meaning =
         request->unit ? g_strdup_printf("%s · %s ·", fwp_quality_words(request->quality),
-                                        event ? event : fwp_unit_words(request->unit))
+                                        event ? event : unit)
                       : g_strdup(is_timed ? _("Events only ·") : _("Counts only ·"));
 
     gtk_label_set_text(bar->meaning, meaning);
+    show_warnings(bar, request->snapshot);
     gtk_label_set_text(bar->losses, request->n_losses ? losses : _("nothing lost"));
     (request->n_losses ? gtk_widget_add_css_class
                        : gtk_widget_remove_css_class)(GTK_WIDGET(bar->losses), "warning");
@@ -171,6 +215,7 @@ static void fwp_status_bar_class_init(FwpStatusBarClass *class)
     gtk_widget_class_set_template_from_resource(widget, "/org/fwprof/Fwprof/ui/status-bar.ui");
     gtk_widget_class_bind_template_child(widget, FwpStatusBar, meaning);
     gtk_widget_class_bind_template_child(widget, FwpStatusBar, losses);
+    gtk_widget_class_bind_template_child(widget, FwpStatusBar, warnings);
     gtk_widget_class_bind_template_child(widget, FwpStatusBar, hint);
     gtk_widget_class_bind_template_child(widget, FwpStatusBar, range);
     gtk_widget_class_bind_template_child(widget, FwpStatusBar, range_button);

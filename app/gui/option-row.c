@@ -1,6 +1,8 @@
 #include "option-row.h"
 
+#include "backend.h"
 #include "chooser.h"
+#include "watch-choices.h"
 
 #include <glib/gi18n.h>
 
@@ -25,10 +27,14 @@ static void fill_entry(gpointer entry, const char *text)
     gtk_editable_set_position(entry, -1);
 }
 
+static gpointer find_option(GtkWidget *entry)
+{
+    return (gpointer)FWP_OPTION_ROW(gtk_widget_get_ancestor(entry, FWP_TYPE_OPTION_ROW))->option;
+}
+
 static void choose_path(GtkWidget *entry)
 {
-    const FwpOption *option =
-        FWP_OPTION_ROW(gtk_widget_get_ancestor(entry, FWP_TYPE_OPTION_ROW))->option;
+    const FwpOption *option = find_option(entry);
 
     fwp_choose_path(entry, _(option->title),
                     option->type == FWP_OPTION_FILE ? GTK_FILE_CHOOSER_ACTION_OPEN
@@ -36,33 +42,15 @@ static void choose_path(GtkWidget *entry)
                     NULL, fill_entry);
 }
 
-static void take_suggestion(GSimpleAction *action, GVariant *text, gpointer entry)
+static void list_suggestions(gpointer option, GListStore *choices, GError **error)
 {
-    fill_entry(entry, g_variant_get_string(text, NULL));
+    g_auto(GStrv) texts = ((const FwpOption *)option)->list_choices();
+
+    for (guint i = 0; texts[i]; i++)
+        fwp_choice_add(choices, texts[i], NULL);
 }
 
-static GtkWidget *suggestions_button_new(const FwpOption *option, GtkWidget *entry)
-{
-    static const GActionEntry take = {"take", take_suggestion, "s"};
-    g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
-    g_autoptr(GMenu) menu = g_menu_new();
-    g_auto(GStrv) choices = option->list_choices();
-
-    for (guint i = 0; choices[i]; i++) {
-        g_autofree char *action = g_strconcat("suggestion.take::", choices[i], NULL);
-        g_autoptr(GString) label = g_string_new(choices[i]);
-
-        g_string_replace(label, "_", "__", 0);
-        g_menu_append(menu, label->str, action);
-    }
-
-    GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "menu-model", menu, "tooltip-text",
-                                     _("Suggestions"), NULL);
-
-    g_action_map_add_action_entries(G_ACTION_MAP(actions), &take, 1, entry);
-    gtk_widget_insert_action_group(button, "suggestion", G_ACTION_GROUP(actions));
-    return button;
-}
+static const FwpChoiceSource suggestions = {find_option, list_suggestions};
 
 static void add_button(GtkBox *line, const char *icon, const char *tip, GCallback clicked,
                        gpointer data)
@@ -102,7 +90,9 @@ static GtkWidget *add_line(FwpOptionRow *row, const char *value)
     if (takes_path(option))
         add_button(line, "document-open-symbolic", _("Browse"), G_CALLBACK(choose_path), entry);
     if (option->list_choices)
-        gtk_box_append(line, suggestions_button_new(option, entry));
+        gtk_box_append(line, fwp_picker_new(&suggestions, entry));
+    else if (option == &fwp_option_watch)
+        gtk_box_append(line, fwp_picker_new(&fwp_watch_choices, entry));
     if (gtk_widget_get_first_child(row->control))
         add_button(line, "list-remove-symbolic", _("Remove"), G_CALLBACK(remove_line), line);
     else if (option->flags & FWP_OPTION_REPEATABLE)

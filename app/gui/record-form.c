@@ -314,3 +314,14 @@ GtkWindow *fwp_record_form_new_for_import(FwpDocument *document)
     show_error(form, fwp_document_status(document)->error);
     return GTK_WINDOW(form);
 }
+
+FwpOptions *fwp_record_form_program_options(FwpRecordForm *form)
+{
+    FwpOptions *options = fwp_options_new();
+
+    for (guint i = 0; i < form->rows->len; i++)
+        for (const FwpOption *const *option = fwp_program_options; *option; option++)
+            if (fwp_option_row_option(form->rows->pdata[i]) == *option)
+                fwp_option_row_read(form->rows->pdata[i], options, NULL);
+    return options;
+}

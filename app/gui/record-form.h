@@ -16,3 +16,6 @@ GtkWindow *fwp_record_form_new(const char *firmware);
 GtkWindow *fwp_record_form_new_for_region(FwpDocument *document, const char *region);
 /* For reading the trace file of @document again with other options. */
 GtkWindow *fwp_record_form_new_for_import(FwpDocument *document);
+
+/* What the form now says about the firmware. The caller frees it. */
+FwpOptions *fwp_record_form_program_options(FwpRecordForm *form);

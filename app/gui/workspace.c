@@ -1,5 +1,6 @@
 #include "workspace.h"
 
+#include "pool-control.h"
 #include "status-bar.h"
 
 #define TIMELINE_SHARE 0.47
@@ -67,7 +68,11 @@ FwpWorkspace *fwp_workspace_new(FwpViewState *state)
     workspace->rows = paned_new(GTK_ORIENTATION_VERTICAL, workspace->timeline, workspace->columns);
     gtk_widget_set_name(workspace->timeline, "timeline");
     gtk_box_append(GTK_BOX(workspace), GTK_WIDGET(workspace->rows));
-    gtk_box_append(GTK_BOX(workspace), fwp_status_bar_new(state));
+
+    GtkWidget *status = fwp_status_bar_new(state);
+
+    gtk_box_append(GTK_BOX(status), fwp_pool_control_new(state, workspace->timeline));
+    gtk_box_append(GTK_BOX(workspace), status);
     g_signal_connect_object(state, "changed", G_CALLBACK(on_state_changed), workspace,
                             G_CONNECT_SWAPPED);
     return workspace;

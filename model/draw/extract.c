@@ -80,6 +80,8 @@ static void add_names(FwpTable *table, const FwpSnapshot *snapshot, const FwpLan
         name = fwp_function_id_name(snapshot, spot->function);
     else if (info->kind == FWP_TRACK_LOG || info->kind == FWP_TRACK_LOSS)
         name = g_strdup(fwp_snapshot_string(snapshot, spot->span.key));
+    else if (lane->type == &fwp_share_lane && info->kind == FWP_TRACK_EVENT)
+        name = spot->span.min ? g_strdup(fwp_snapshot_thread_name(snapshot, spot->span.min)) : NULL;
     else if (info->labels && spot->span.min == spot->span.max)
         name = g_strdup(fwp_reading_label(info, spot->span.min));
     fwp_table_set_text(

@@ -41,7 +41,7 @@ static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint track
 
 static gboolean shows(const FwpTrackInfo *info)
 {
-    return info->kind == FWP_TRACK_EVENT;
+    return info->kind == FWP_TRACK_EVENT && g_strcmp0(info->name, FWP_EVENT_THREADS) != 0;
 }
 
 static char *name_spot(const FwpSnapshot *snapshot, const FwpTrackInfo *info, const FwpSpot *spot)

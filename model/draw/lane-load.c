@@ -1,21 +1,13 @@
 /* A core's load, stacked by function. What the stack leaves free is sleep. */
+#include "draw/band.h"
 #include "draw/lane.h"
 
 #include <glib/gi18n.h>
-#include <math.h>
-
-static int level_of(const FwpDrawing *drawing, double share)
-{
-    int margin = drawing->height / 14;
-
-    return drawing->height - lround(MIN(share, 1) * (drawing->height - margin));
-}
 
 static void add_slice(FwpDrawing *drawing, const FwpLaneContext *context, FwpRange range,
                       FwpShare slice, double below)
 {
-    int top = level_of(drawing, below + slice.share);
-    FwpArea area = fwp_drawing_area(drawing, range, top, level_of(drawing, below) - top);
+    FwpArea area = fwp_band_area(drawing, range, below, slice.share);
 
     fwp_drawing_add_box(drawing, area, fwp_lane_function_color(context, slice.function));
     fwp_drawing_add_spot(drawing, (FwpSpot){area, {range}, slice.function, slice.share});
@@ -37,24 +29,6 @@ static void add_column(FwpDrawing *drawing, const FwpLaneContext *context,
         add_slice(drawing, context, column->range, others, below);
 }
 
-/* The largest rectangle so far that lies wholly in one function's band. */
-typedef struct {
-    FwpArea growing, best;
-} Room;
-
-static void widen_room(Room *room, FwpArea slice)
-{
-    FwpArea old = room->growing;
-    int top = MAX(old.y, slice.y), bottom = MIN(old.y + old.height, slice.y + slice.height);
-    FwpArea wider = {old.x, top, old.width + slice.width, bottom - top};
-    gboolean continues = old.x + old.width == slice.x &&
-                         fwp_area_fits_caption((FwpArea){0, 0, G_MAXINT, wider.height});
-
-    room->growing = continues ? wider : slice;
-    if (room->growing.width > room->best.width && fwp_area_fits_caption(room->growing))
-        room->best = room->growing;
-}
-
 /* Names each band that has the room, so that colour is not the only clue. */
 static void add_captions(FwpDrawing *drawing, const FwpLaneContext *context)
 {
@@ -67,17 +41,17 @@ static void add_captions(FwpDrawing *drawing, const FwpLaneContext *context)
 
         if (!spot->function || !fwp_area_fits_caption((FwpArea){0, 0, G_MAXINT, spot->area.height}))
             continue;
-        Room *room = g_hash_table_lookup(rooms, &spot->function);
+        FwpRoom *room = g_hash_table_lookup(rooms, &spot->function);
         if (!room) {
-            room = g_new0(Room, 1);
+            room = g_new0(FwpRoom, 1);
             g_hash_table_insert(rooms, &spot->function, room);
         }
-        widen_room(room, spot->area);
+        fwp_room_widen(room, spot->area);
     }
     g_hash_table_iter_init(&iterator, rooms);
     while (g_hash_table_iter_next(&iterator, &key, &value)) {
         FwpFunctionId function = *(FwpFunctionId *)key;
-        const Room *room = value;
+        const FwpRoom *room = value;
 
         if (!room->best.width)
             continue;
@@ -91,9 +65,7 @@ static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint track
 {
     g_autoptr(GArray) columns = fwp_lane_load(drawing, context, track);
 
-    fwp_drawing_add_level(drawing, &context->theme, level_of(drawing, 1), _("100 %"));
-    if (drawing->height >= 48)
-        fwp_drawing_add_level(drawing, &context->theme, level_of(drawing, 0.5), _("50 %"));
+    fwp_band_add_levels(drawing, &context->theme);
     for (guint i = 0; i < columns->len; i++)
         add_column(drawing, context, &g_array_index(columns, FwpLoadColumn, i));
     add_captions(drawing, context);

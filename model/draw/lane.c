@@ -8,17 +8,9 @@
 #define LONGEST_NAME 1000 /* bytes, in a tooltip */
 
 const FwpLaneType *const fwp_lane_types[] = {
-    &fwp_load_lane,
-    &fwp_function_lane,
-    &fwp_loss_lane,
-    &fwp_event_lane,
-    &fwp_region_lane,
-    &fwp_thread_lane,
-    &fwp_calls_lane,
-    &fwp_plot_lane,
-    &fwp_state_lane,
-    &fwp_log_lane,
-    NULL,
+    &fwp_load_lane,  &fwp_function_lane, &fwp_share_lane,  &fwp_loss_lane,
+    &fwp_event_lane, &fwp_region_lane,   &fwp_thread_lane, &fwp_calls_lane,
+    &fwp_plot_lane,  &fwp_state_lane,    &fwp_log_lane,    NULL,
 };
 
 const FwpTrackInfo *fwp_lane_info(const FwpLane *lane, const FwpSnapshot *snapshot)

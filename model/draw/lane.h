@@ -45,8 +45,9 @@ struct FwpLaneType {
 /* The registry, from top to bottom; ends with NULL. */
 extern const FwpLaneType *const fwp_lane_types[];
 
-extern const FwpLaneType fwp_load_lane, fwp_function_lane, fwp_thread_lane, fwp_calls_lane,
-    fwp_plot_lane, fwp_state_lane, fwp_log_lane, fwp_loss_lane, fwp_region_lane, fwp_event_lane;
+extern const FwpLaneType fwp_load_lane, fwp_function_lane, fwp_share_lane, fwp_thread_lane,
+    fwp_calls_lane, fwp_plot_lane, fwp_state_lane, fwp_log_lane, fwp_loss_lane, fwp_region_lane,
+    fwp_event_lane;
 
 const FwpTrackInfo *fwp_lane_info(const FwpLane *lane, const FwpSnapshot *snapshot);
 

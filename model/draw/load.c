@@ -1,7 +1,5 @@
 #include "draw/load.h"
 
-#include "draw/sweep.h"
-
 #define COLUMN_PIXELS 4    /* at least, and less than twice that */
 #define DRAFT_COLUMNS 4    /* one draft stands in for this many columns, */
 #define DRAFT_RUNS 2       /* and reads this many runs of rows, spread over them, */
@@ -212,25 +210,32 @@ static gboolean is_pause(FwpSweep *sweep, guint64 next, guint64 first, guint64 n
     return n_rows > 2 && gap > 50.0 * (window - gap) / (n_rows - 2);
 }
 
+FwpPool fwp_load_find_pool(FwpSweep *sweep, FwpRange range, guint size)
+{
+    guint64 start = fwp_sweep_find(sweep, range.from);
+    guint64 n_own = fwp_sweep_find(sweep, range.to) - start;
+    guint64 n_all = fwp_track_n_rows(sweep->track), n_rows = MIN(MAX(n_own, size), n_all);
+    guint64 first = MIN(start - MIN(start, (n_rows - n_own) / 2), n_all - n_rows);
+
+    return (FwpPool){first, n_rows, n_own, n_own == 0 && is_pause(sweep, start, first, n_rows)};
+}
+
 static void add_up_samples(FwpLoadCache *cache, const FwpLoadQuery *query, FwpSweep *sweep,
                            Entry *entry)
 {
     FwpRange range = entry->column.range;
-    guint64 start = fwp_sweep_find(sweep, range.from);
-    guint64 n_own = fwp_sweep_find(sweep, range.to) - start;
-    guint64 n_all = fwp_track_n_rows(sweep->track), n_rows = MIN(MAX(n_own, query->pool), n_all);
-    guint64 first = MIN(start - MIN(start, (n_rows - n_own) / 2), n_all - n_rows);
+    FwpPool pool = fwp_load_find_pool(sweep, range, query->pool);
     double sum;
 
-    entry->is_final &= first + n_rows < n_all;
-    if (n_own == 0 && is_pause(sweep, start, first, n_rows))
+    entry->is_final &= pool.first + pool.n_rows < fwp_track_n_rows(sweep->track);
+    if (pool.is_pause)
         sum = 0;
     else if (entry->column.is_draft)
-        sum = tally_some(cache, query->snapshot, sweep->track, first, n_rows);
-    else if (n_rows == n_own && n_rows > MANY_ROWS)
+        sum = tally_some(cache, query->snapshot, sweep->track, pool.first, pool.n_rows);
+    else if (pool.n_rows == pool.n_own && pool.n_rows > MANY_ROWS)
         sum = tally_range(cache, query->snapshot, sweep->track, range);
     else
-        sum = tally_rows(cache, query->snapshot, sweep, first, n_rows, FWP_RANGE_ALL);
+        sum = tally_rows(cache, query->snapshot, sweep, pool.first, pool.n_rows, FWP_RANGE_ALL);
     collect(cache, &entry->column, sum);
 }
 

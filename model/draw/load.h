@@ -7,6 +7,7 @@
  * One thread uses a cache at a time, with one recording. */
 #pragma once
 
+#include "draw/sweep.h"
 #include "draw/viewport.h"
 #include "tables/function-id.h"
 
@@ -36,6 +37,14 @@ typedef struct {
     gint64 deadline;      /* monotonic; columns that are missing after it are drafts */
     gboolean is_new_view; /* rather than an improvement of the last one's drafts */
 } FwpLoadQuery;
+
+/* The rows that a column of a sampled track rests on: its own, widened to the pool's size. */
+typedef struct {
+    guint64 first, n_rows, n_own;
+    gboolean is_pause; /* nothing was sampled here, so the column is empty */
+} FwpPool;
+
+FwpPool fwp_load_find_pool(FwpSweep *sweep, FwpRange range, guint size);
 
 FwpLoadCache *fwp_load_cache_new(void);
 void fwp_load_cache_free(FwpLoadCache *cache);

@@ -1,5 +1,6 @@
 model_private_deps += dependency('pangocairo')
 model_sources += files(
+  'band.c',
   'batch.c',
   'compose.c',
   'drawing.c',
@@ -13,6 +14,7 @@ model_sources += files(
   'lane-loss.c',
   'lane-plot.c',
   'lane-region.c',
+  'lane-share.c',
   'lane-state.c',
   'lane-thread.c',
   'lane.c',

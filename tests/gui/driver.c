@@ -296,10 +296,13 @@ G_GNUC_PRINTF(1, 2) static void xdotool(const char *format, ...)
     assert_succeeds(run_argv((const char *const *)argv));
 }
 
-/* With no window manager, nothing else gives a window the keyboard. */
+/* With no window manager, nothing else gives a window the keyboard. A popover has it through its
+ * window, and would close if that lost it. */
 static void point(const Widget *widget, double across, double down)
 {
-    xdotool("windowfocus %u mousemove --window %u %d %d", widget->window, widget->window,
+    if (!strstr(widget->path, "Popover"))
+        xdotool("windowfocus %u", widget->window);
+    xdotool("mousemove --window %u %d %d", widget->window,
             widget->x + (int)(widget->width * across), widget->y + (int)(widget->height * down));
 }
 

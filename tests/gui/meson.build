@@ -19,6 +19,10 @@ test('timeline',
   depends: gui_programs,
   kwargs: test_defaults,
 )
+test('probe-window', executable('test-probe', 'test-probe.c', dependencies: [driver_dep, rig_dep]),
+  depends: gui_programs,
+  kwargs: test_defaults,
+)
 test('listing', executable('test-listing', 'test-listing.c', dependencies: [support_dep, widgets_dep]),
   kwargs: test_defaults,
 )

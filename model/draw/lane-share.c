@@ -1,0 +1,177 @@
+/* The load of polled tasks, and of an enum's values: each one's share of the pool of readings
+ * around every column. What the stack of tasks leaves free is sleep. */
+#include "draw/band.h"
+#include "draw/lane.h"
+
+#include <glib/gi18n.h>
+
+#define COLUMN_PIXELS 4
+/* Of more readings than these, a column counts runs that are spread evenly over them. */
+#define MOST_RUNS 16
+#define RUN_ROWS 256
+#define MOST_BANDS 64
+
+typedef struct {
+    gint64 key; /* a thread, or a reading */
+    guint count;
+    FwpRoom room;
+} Band;
+
+typedef struct {
+    FwpDrawing *drawing;
+    const FwpLaneContext *context;
+    const FwpTrack *track;
+    const FwpTrackInfo *info;
+    FwpSweep *sweep;
+    guint n_bands;
+    Band bands[MOST_BANDS]; /* by key, so that the order never changes */
+} Stack;
+
+static void count_key(Stack *stack, gint64 key)
+{
+    Band *band = stack->bands, *end = band + stack->n_bands;
+
+    while (band < end && band->key < key)
+        band++;
+    if (band == end || band->key != key) {
+        if (stack->n_bands == MOST_BANDS)
+            return;
+        memmove(band + 1, band, (end - band) * sizeof *band);
+        *band = (Band){key};
+        stack->n_bands++;
+    }
+    band->count++;
+}
+
+static void count_row(Stack *stack, const FwpRow *row)
+{
+    const FwpSnapshot *snapshot = stack->context->snapshot;
+
+    if (stack->info->kind == FWP_TRACK_VARIABLE) {
+        count_key(stack, row->value);
+        return;
+    }
+
+    FwpKey frame = fwp_snapshot_site(snapshot, row->key)->frame;
+    FwpKey thread = fwp_snapshot_frame(snapshot, frame)->thread;
+
+    if (!thread || fwp_snapshot_thread(snapshot, thread)->kind != FWP_THREAD_IDLE)
+        count_key(stack, thread);
+}
+
+/* Gives how many it has counted. */
+static guint count_rows(Stack *stack, guint64 first, guint64 n_rows)
+{
+    guint total = 0;
+
+    if (n_rows <= (guint64)MOST_RUNS * RUN_ROWS) {
+        for (; total < n_rows; total++)
+            count_row(stack, fwp_sweep_row(stack->sweep, first + total));
+        return total;
+    }
+    for (guint run = 0; run < MOST_RUNS; run++) {
+        FwpRow rows[RUN_ROWS];
+        guint n_read =
+            fwp_track_read(stack->track, first + n_rows * run / MOST_RUNS, rows, RUN_ROWS);
+
+        for (guint i = 0; i < n_read; i++)
+            count_row(stack, &rows[i]);
+        total += n_read;
+    }
+    return total;
+}
+
+static FwpColor color_of(const Stack *stack, const Band *band)
+{
+    if (stack->info->kind == FWP_TRACK_VARIABLE)
+        return fwp_palette_series(fwp_reading_to_bits(stack->info->encoding, band->key));
+    return fwp_palette_thread(stack->context->snapshot, band->key);
+}
+
+static FwpSpot spot_of(const Band *band, FwpRange range)
+{
+    return (FwpSpot){.span = {range, band->count, .min = band->key, .max = band->key}};
+}
+
+static void add_column(Stack *stack, FwpRange range)
+{
+    FwpPool pool = fwp_load_find_pool(stack->sweep, range, stack->context->pool);
+    guint total = pool.is_pause ? 0 : count_rows(stack, pool.first, pool.n_rows);
+    double below = 0;
+
+    for (Band *band = stack->bands; band < stack->bands + stack->n_bands; band++) {
+        FwpSpot spot = spot_of(band, range);
+
+        if (!band->count)
+            continue;
+        spot.share = (double)band->count / total;
+        spot.area = fwp_band_area(stack->drawing, range, below, spot.share);
+        fwp_drawing_add_box(stack->drawing, spot.area, color_of(stack, band));
+        fwp_drawing_add_spot(stack->drawing, spot);
+        fwp_room_widen(&band->room, spot.area);
+        below += spot.share;
+        band->count = 0;
+    }
+}
+
+static char *name_spot(const FwpSnapshot *snapshot, const FwpTrackInfo *info, const FwpSpot *spot)
+{
+    if (info->kind == FWP_TRACK_VARIABLE)
+        return fwp_lane_name_reading(snapshot, info, spot);
+    return g_strdup(spot->span.min ? fwp_snapshot_thread_name(snapshot, spot->span.min)
+                                   : _("Thread mode"));
+}
+
+static void add_caption(const Stack *stack, const Band *band)
+{
+    FwpSpot spot = spot_of(band, FWP_RANGE_ALL);
+    g_autofree char *name = name_spot(stack->context->snapshot, stack->info, &spot);
+
+    fwp_drawing_add_caption(stack->drawing, band->room.best,
+                            fwp_lane_text_color(stack->context, color_of(stack, band)), name);
+}
+
+static void draw(FwpDrawing *drawing, const FwpLaneContext *context, guint number)
+{
+    const FwpTrack *track = fwp_snapshot_track(context->snapshot, number);
+    g_autofree FwpSweep *sweep = fwp_sweep_new(track);
+    Stack stack = {drawing, context, track, fwp_track_info(track), sweep};
+    gint64 least = fwp_viewport_ticks(&drawing->view, COLUMN_PIXELS), step = 1;
+
+    while (step < least)
+        step *= 2;
+
+    FwpGrid grid = fwp_viewport_grid(&drawing->view, step);
+
+    fwp_band_add_levels(drawing, &context->theme);
+    for (guint i = 0; i < grid.n_buckets; i++)
+        add_column(&stack, fwp_grid_bucket(&grid, i));
+    for (guint i = 0; i < stack.n_bands; i++)
+        if (stack.bands[i].room.best.width)
+            add_caption(&stack, &stack.bands[i]);
+}
+
+static gboolean shows(const FwpTrackInfo *info)
+{
+    if (info->kind == FWP_TRACK_VARIABLE)
+        return info->labels && info->quality == FWP_QUALITY_SAMPLED;
+    return info->kind == FWP_TRACK_EVENT && g_strcmp0(info->name, FWP_EVENT_THREADS) == 0;
+}
+
+static char *title(const FwpLaneContext *context, const FwpTrackInfo *info)
+{
+    if (info->kind == FWP_TRACK_VARIABLE)
+        return g_strdup_printf(_("%s load"), info->name ? info->name : "");
+    return g_strdup(_("Task load"));
+}
+
+const FwpLaneType fwp_share_lane = {
+    .id = "share",
+    .height = 56,
+    .has_axis = TRUE,
+    .shows = shows,
+    .draw = draw,
+    .title = title,
+    .name_spot = name_spot,
+    .explain_spot = fwp_lane_explain_load,
+};
