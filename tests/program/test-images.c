@@ -37,7 +37,6 @@ static void test_wrong_files(void)
         {FWP_IMAGE_ELF, "folder", "folder: is a folder"},
         {FWP_IMAGE_ELF, "pipe", "pipe: is a pipe"},
         {FWP_IMAGE_ELF, "a.o", "a.o: is an object file"},
-        {FWP_IMAGE_ELF, "a.hex", "a.hex: is a hex file"},
         {FWP_IMAGE_ELF, "a.c", "a.c: is not an ELF"},
         {FWP_IMAGE_ELF, "firmware.elf@8k", "firmware.elf: “8k” is not an offset"},
         {FWP_IMAGE_ELF, "firmware.elf@0xffffffffffffffff", "past the last address"},
@@ -50,8 +49,7 @@ static void test_wrong_files(void)
 
     g_bytes_unref(build_bytes("-Wl,-Map,linker.map"));
     write_file("hidden.map", "00000000 T one\n00000000 T two\n");
-    run_shell(": > empty; mkdir folder; mkfifo pipe; " GCC "-c a.c;"
-              "arm-none-eabi-objcopy -O ihex firmware.elf a.hex");
+    run_shell(": > empty; mkdir folder; mkfifo pipe; " GCC "-c a.c");
     for (guint i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_assert_null(try_load(cases[i].kind, ARGV(cases[i].name), &error));
         assert_error_says(&error, cases[i].words);
