@@ -289,7 +289,8 @@ GtkWidget *fwp_region_view_new(FwpViewState *state)
 {
     static const char *const in_heading[] = {"region", "kind", NULL};
     static const FwpTableSource statistics = {build_for_all, .is_bare = TRUE};
-    static const FwpTableSource slow = {build_for_one, FWP_VIEW_REGION, in_heading, TRUE};
+    static const FwpTableSource slow = {build_for_one, FWP_VIEW_REGION, in_heading, TRUE,
+                                        .has_lines = TRUE};
     static const FwpTableSource passes = {build_for_one, FWP_VIEW_REGION, in_heading};
     FwpRegionView *view = g_object_new(FWP_TYPE_REGION_VIEW, NULL);
 

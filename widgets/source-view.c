@@ -238,13 +238,14 @@ static void show_source(FwpSourceView *view, const Request *request)
         return;
     }
 
-    guint hottest = request->annotation->hottest_line;
+    guint chosen = fwp_view_state_line(view->state);
+    guint line = chosen ? chosen : request->annotation->hottest_line;
 
     gtk_stack_set_visible_child(view->stack, GTK_WIDGET(view->text));
     gtk_widget_set_visible(view->changed_notice, view->is_changed);
     fwp_source_text_set_annotation(view->text, view->is_changed ? NULL : request->annotation);
     if (view->settled_function != request->function)
-        fwp_source_text_go_to_line(view->text, hottest ? hottest : request->code->line);
+        fwp_source_text_go_to_line(view->text, line ? line : request->code->line);
     view->settled_function = request->function;
 }
 

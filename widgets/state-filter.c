@@ -17,6 +17,7 @@ struct _FwpStateFilter {
     GtkLabel *when, *during;
 
     FwpViewState *state;
+    guint n_tracks; /* that the suggestions were made from */
 };
 
 G_DEFINE_FINAL_TYPE(FwpStateFilter, fwp_state_filter, GTK_TYPE_BOX)
@@ -101,10 +102,16 @@ static void suggest_states(FwpStateFilter *self, const FwpTrackInfo *variable)
     }
 }
 
-static void fill_menu(FwpStateFilter *self)
+static void fill_entry(FwpStateFilter *self)
 {
-    const FwpSnapshot *snapshot = fwp_view_state_snapshot(self->state);
     const char *when = fwp_view_state_filter(self->state)->when;
+
+    gtk_editable_set_text(self->entry, when ? when : "");
+}
+
+/* Not as the menu opens: removing the button that has the focus could close it again. */
+static void fill_menu(FwpStateFilter *self, const FwpSnapshot *snapshot)
+{
     g_autoptr(GPtrArray) regions = fwp_snapshot_regions(snapshot);
     g_autoptr(GPtrArray) variables =
         fwp_filter_tracks(&FWP_FILTER_ALL, snapshot, FWP_TRACK_VARIABLE);
@@ -116,22 +123,13 @@ static void fill_menu(FwpStateFilter *self)
     for (guint i = 0; i < variables->len; i++)
         suggest_states(self, fwp_track_info(variables->pdata[i]));
     gtk_widget_set_visible(GTK_WIDGET(self->entry), variables->len > 0);
-    gtk_editable_set_text(self->entry, when ? when : "");
+    gtk_widget_set_visible(GTK_WIDGET(self), variables->len + regions->len > 0);
+    self->n_tracks = fwp_snapshot_n_tracks(snapshot);
 }
 
-static gboolean has_states(const FwpSnapshot *snapshot)
+static void on_state_changed(FwpStateFilter *self, FwpViewChange change)
 {
-    for (guint i = 0; snapshot && i < fwp_snapshot_n_tracks(snapshot); i++) {
-        FwpTrackKind kind = fwp_track_info(fwp_snapshot_track(snapshot, i))->kind;
-
-        if (kind == FWP_TRACK_VARIABLE || kind == FWP_TRACK_REGION)
-            return TRUE;
-    }
-    return FALSE;
-}
-
-static void on_state_changed(FwpStateFilter *self)
-{
+    const FwpSnapshot *snapshot = fwp_view_state_snapshot(self->state);
     const FwpFilter *filter = fwp_view_state_filter(self->state);
     g_autofree char *when = describe_when(filter->when);
     g_autofree char *during = describe_during(filter->during);
@@ -140,7 +138,9 @@ static void on_state_changed(FwpStateFilter *self)
     gtk_label_set_text(self->during, during);
     gtk_widget_set_visible(self->when_chip, filter->when != NULL);
     gtk_widget_set_visible(self->during_chip, filter->during != NULL);
-    gtk_widget_set_visible(GTK_WIDGET(self), has_states(fwp_view_state_snapshot(self->state)));
+    if (snapshot &&
+        (change & FWP_VIEW_RECORDING || fwp_snapshot_n_tracks(snapshot) != self->n_tracks))
+        fill_menu(self, snapshot);
 }
 
 static void dispose(GObject *object)
@@ -166,7 +166,7 @@ static void fwp_state_filter_class_init(FwpStateFilterClass *class)
     gtk_widget_class_bind_template_callback(widget, clear_when);
     gtk_widget_class_bind_template_callback(widget, clear_during);
     gtk_widget_class_bind_template_callback(widget, take_entry);
-    gtk_widget_class_bind_template_callback(widget, fill_menu);
+    gtk_widget_class_bind_template_callback(widget, fill_entry);
     gtk_widget_class_install_action(widget, "limit.when", "ay", take_suggestion);
     gtk_widget_class_install_action(widget, "limit.during", "ay", take_suggestion);
 }

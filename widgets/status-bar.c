@@ -239,7 +239,8 @@ GtkWidget *fwp_status_bar_new(FwpViewState *state)
     FwpStatusBar *bar = g_object_new(FWP_TYPE_STATUS_BAR, "name", "status", NULL);
 
     bar->state = g_object_ref(state);
-    gtk_box_append(GTK_BOX(bar), fwp_clock_new(state));
+    /* Its text comes late, and must not move a button from under the pointer. */
+    gtk_box_insert_child_after(GTK_BOX(bar), fwp_clock_new(state), bar->hint);
     gtk_box_append(GTK_BOX(bar), fwp_state_filter_new(state));
     gtk_box_prepend(GTK_BOX(bar), fwp_measure_chooser_new(state));
     g_signal_connect_object(state, "changed", G_CALLBACK(on_state_changed), bar, G_CONNECT_SWAPPED);

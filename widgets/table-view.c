@@ -265,10 +265,12 @@ static void fold(GtkWidget *widget, const char *action, GVariant *parameter)
 
 static void on_picked(FwpTableView *view, guint row)
 {
-    FwpFunctionId function = fwp_table_row_function(fwp_table_view_listing(view)->table, row);
+    const FwpTable *table = fwp_table_view_listing(view)->table;
+    FwpFunctionId function = fwp_table_row_function(table, row);
+    double line = view->source->has_lines ? fwp_table_number(table, row, "line") : 0;
 
     if (function)
-        fwp_view_state_set_function(view->state, function);
+        fwp_view_state_set_line(view->state, function, line > 0 ? (guint)line : 0);
     g_signal_emit(view, picked_signal, 0, row);
 }
 

@@ -18,6 +18,7 @@ typedef struct {
     const char *const *hidden_ids; /* of columns */
     gboolean is_bare;              /* has no search bar until one is asked for */
     const char *hint;              /* shown when there are no rows; marked with N_() */
+    gboolean has_lines; /* a row with a `line` is about that line, not its whole function */
 } FwpTableSource;
 
 /* @source must be static, or NULL. */

@@ -5,6 +5,7 @@
 typedef struct {
     FwpFilter filter;
     FwpFunctionId function;
+    guint line;
     const char *region;
 } Selection;
 
@@ -134,7 +135,7 @@ static FwpViewChange compare(const Selection *one, const Selection *other)
                            a->inlines == b->inlines && a->when == b->when && a->during == b->during;
 
     return (same_filter ? 0 : FWP_VIEW_FILTER) |
-           (one->function == other->function ? 0 : FWP_VIEW_FUNCTION) |
+           (one->function == other->function && one->line == other->line ? 0 : FWP_VIEW_FUNCTION) |
            (one->region == other->region ? 0 : FWP_VIEW_REGION);
 }
 
@@ -244,9 +245,20 @@ FwpFunctionId fwp_view_state_function(FwpViewState *state)
 
 void fwp_view_state_set_function(FwpViewState *state, FwpFunctionId function)
 {
+    fwp_view_state_set_line(state, function, 0);
+}
+
+guint fwp_view_state_line(FwpViewState *state)
+{
+    return state->now.line;
+}
+
+void fwp_view_state_set_line(FwpViewState *state, FwpFunctionId function, guint line)
+{
     Selection next = state->now;
 
     next.function = function;
+    next.line = line;
     take_step(state, &next);
 }
 

@@ -60,6 +60,9 @@ void fwp_view_state_set_core(FwpViewState *state, guint core);
 
 FwpFunctionId fwp_view_state_function(FwpViewState *state);
 void fwp_view_state_set_function(FwpViewState *state, FwpFunctionId function);
+/* A line of the function to show instead of its hottest, or 0. */
+guint fwp_view_state_line(FwpViewState *state);
+void fwp_view_state_set_line(FwpViewState *state, FwpFunctionId function, guint line);
 
 /* The one that the regions pane is about. */
 void fwp_view_state_set_region(FwpViewState *state, const char *name);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "input.h"
 #include "memory.h"
+#include "sim/sim.h"
 
 #include <elf.h>
 #include <glib/gi18n.h>
@@ -16,6 +17,7 @@ struct _FwpDocument {
     const FwpBackend *backend;
     char *input;
     FwpOptions *options;
+    FwpRerun **rerun; /* holds the files that the options name; counted by reference, or NULL */
     GCancellable *cancellable;
 
     /* The GTK thread's. */
@@ -257,6 +259,11 @@ void fwp_document_set_disposable(FwpDocument *document)
     document->is_disposable = TRUE;
 }
 
+static void clear_rerun(gpointer box)
+{
+    fwp_rerun_free(*(FwpRerun **)box);
+}
+
 static void finalize(GObject *object)
 {
     FwpDocument *document = FWP_DOCUMENT(object);
@@ -266,6 +273,8 @@ static void finalize(GObject *object)
     g_mutex_clear(&document->recording_lock);
     g_object_unref(document->cancellable);
     fwp_options_free(document->options);
+    if (document->rerun)
+        g_atomic_rc_box_release_full(document->rerun, clear_rerun);
     g_free(document->input);
     g_free(document->saved_path);
     G_OBJECT_CLASS(fwp_document_parent_class)->finalize(object);
@@ -294,11 +303,22 @@ FwpDocument *fwp_document_new_for_run(const FwpBackend *backend, const FwpOption
     return document;
 }
 
+FwpDocument *fwp_document_new_for_rerun(FwpRerun *rerun)
+{
+    FwpDocument *document = fwp_document_new_for_run(&fwp_sim_backend, rerun->options);
+
+    document->is_disposable = TRUE;
+    document->rerun = g_atomic_rc_box_new(FwpRerun *);
+    *document->rerun = rerun;
+    return document;
+}
+
 FwpDocument *fwp_document_new_again(FwpDocument *run, const FwpOptions *options)
 {
     FwpDocument *document = fwp_document_new_for_run(run->backend, options);
 
     document->is_disposable = run->is_disposable;
+    document->rerun = run->rerun ? g_atomic_rc_box_acquire(run->rerun) : NULL;
     return document;
 }
 

@@ -4,6 +4,7 @@
 
 #include "backend.h"
 #include "draw/palette.h"
+#include "sim/rerun.h"
 
 #define FWP_TYPE_DOCUMENT (fwp_document_get_type())
 G_DECLARE_FINAL_TYPE(FwpDocument, fwp_document, FWP, DOCUMENT, GObject)
@@ -23,6 +24,8 @@ gboolean fwp_is_elf_file(const char *path);
 /* These copy @options. Nothing happens until fwp_document_start(). */
 FwpDocument *fwp_document_new_for_input(const char *path, const FwpOptions *options);
 FwpDocument *fwp_document_new_for_run(const FwpBackend *backend, const FwpOptions *options);
+/* Takes @rerun. It is disposable. */
+FwpDocument *fwp_document_new_for_rerun(FwpRerun *rerun);
 /* With the backend of @run, and as disposable as that. */
 FwpDocument *fwp_document_new_again(FwpDocument *run, const FwpOptions *options);
 

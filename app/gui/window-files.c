@@ -6,7 +6,6 @@
 #include "inputs.h"
 #include "record-form.h"
 #include "sim/rerun.h"
-#include "sim/sim.h"
 
 #include <glib/gi18n.h>
 
@@ -231,11 +230,9 @@ static void rerun_range(GSimpleAction *action, GVariant *parameter, gpointer dat
         return;
     }
 
-    g_autoptr(FwpDocument) document = fwp_document_new_for_run(&fwp_sim_backend, rerun->options);
+    g_autoptr(FwpDocument) document = fwp_document_new_for_rerun(rerun);
     FwpWindow *beside = fwp_window_new(gtk_window_get_application(GTK_WINDOW(window)));
 
-    g_object_set_data_full(G_OBJECT(document), "rerun", rerun, (GDestroyNotify)fwp_rerun_free);
-    fwp_document_set_disposable(document);
     beside->first_range = range;
     gtk_window_present(GTK_WINDOW(beside));
     fwp_window_start(beside, document);

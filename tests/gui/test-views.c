@@ -65,6 +65,13 @@ static void test_slow_path(void)
     g_assert_cmpstr(csv_cell(causes, 0, "function"), ==, "pid_retune");
     g_assert_cmpfloat(csv_real(causes, 0, "extra_percent"), >, 50);
 
+    /* The second line, since the source would go to a function's hottest by itself. */
+    const char *line = csv_cell(causes, csv_row(causes, "kind", "line") + 1, "line");
+    g_autofree char *note = g_strdup_printf("Line %s: *", line);
+
+    gui_click(gui, "slow", line);
+    gui_wait(gui, "cursor-note", note);
+
     clear_pass(gui);
     gui_click_at(gui, "histogram", 0.95, 0.5);
     check_chosen_pass(gui, passes, longest);
@@ -86,19 +93,20 @@ static void assert_same_self(const char *exported, const Csv *expected)
 
 static void check_conditions(Gui *gui, const char *recording)
 {
-    g_autoptr(Csv) during = report_csv(recording, "--during", "pid");
+    g_autoptr(Csv) when = report_csv(recording, "--when", "rpm>300");
     g_autoptr(Csv) both = report_csv(recording, "--during", "pid", "--when", "rpm>300");
 
-    g_assert_cmpint(csv_sum(both, "self"), <, csv_sum(during, "self"));
+    g_assert_cmpint(csv_sum(both, "self"), <, csv_sum(when, "self"));
+    gui_click(gui, "status", "Only While");
+    gui_wait(gui, "GtkPopover", "During pid");
+    gui_press(gui, "r p m greater 3 0 0 Return");
+    gui_wait(gui, "status", "While rpm>300");
+    gui_wait_gone(gui, "GtkPopover", "*");
+    assert_same_self(gui_write(gui, "win.export-table", "when.csv"), when);
+
     gui_click(gui, "status", "Only While");
     gui_click(gui, "GtkPopover", "During pid");
     gui_wait_gone(gui, "GtkPopover", "*");
-    assert_same_self(gui_write(gui, "win.export-table", "during.csv"), during);
-
-    gui_click(gui, "status", "Only While");
-    gui_fill(gui, "condition", "rpm>300");
-    gui_press(gui, "Return");
-    gui_wait(gui, "status", "While rpm>300");
     assert_same_self(gui_write(gui, "win.export-table", "both.csv"), both);
     gui_activate(gui, "win.clear-filter", NULL);
     gui_wait_gone(gui, "status", "During pid");
