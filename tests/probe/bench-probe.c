@@ -5,6 +5,8 @@
 
 #define WIRE_LIMIT (10e6 / 46)
 #define N_RUNS 3
+/* Like "profile". The demo's scheduler would be recognised, and its task read. */
+#define PCS_ALONE "--rtos", "none", "--duration", "1s"
 
 /* The best of a few, as for the baseline, since the model runs in real time. */
 static double measure(const char *link, const char *const *flags)
@@ -52,9 +54,8 @@ static void compare(const char *title, const char *frame, gboolean is_full_speed
         g_unsetenv("BOARD_FULL_SPEED");
 
     double baseline = measure_profile();
-    double direct = measure("cmsis-dap", ARGV("--speed", "10000", "--duration", "1s"));
-    double through =
-        measure("openocd", ARGV("--command", "adapter speed 10000", "--duration", "1s"));
+    double direct = measure("cmsis-dap", ARGV("--speed", "10000", PCS_ALONE));
+    double through = measure("openocd", ARGV("--command", "adapter speed 10000", PCS_ALONE));
 
     printf("%s, SWD at 10 MHz\n  OpenOCD's profile %8.0f samples/s\n", title, baseline);
     printf("  cmsis-dap         %8.0f  %.1f x profile, %.1f %% of the wire\n", direct,

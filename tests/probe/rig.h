@@ -7,6 +7,8 @@
 #define DEMO built_path("data/demo/motor-standalone.elf")
 #define RECORDING scratch_path("probe.fwprof")
 #define STOCK_CONFIGURATION "--config", "interface/cmsis-dap.cfg", "--config", "target/stm32f4x.cfg"
+/* More than any host manages, so that its speed does not decide how often variables are read. */
+#define FULL_POLLING "--poll-rate", "1M"
 
 /* Registers @test as /LINK/@name for each link, which is its data. */
 void add_for_both_links(const char *name, GTestDataFunc test);

@@ -9,7 +9,8 @@
 static void test_unplug(gconstpointer link)
 {
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
-    GSubprocess *process = start_recording(board, 4000, link, DEMO, ARGV("--watch", "ticks"));
+    GSubprocess *process =
+        start_recording(board, 4000, link, DEMO, ARGV(FULL_POLLING, "--watch", "ticks"));
 
     board_set_condition(board, BOARD_UNPLUGGED);
     await_recording(process);
@@ -22,7 +23,8 @@ static void test_unplug(gconstpointer link)
 static void test_gaps(gconstpointer link)
 {
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
-    GSubprocess *process = start_recording(board, 4000, link, DEMO, ARGV("--watch", "ticks"));
+    GSubprocess *process =
+        start_recording(board, 4000, link, DEMO, ARGV(FULL_POLLING, "--watch", "ticks"));
 
     for (BoardCondition mishap = BOARD_WAITS; mishap <= BOARD_UNPOWERED; mishap++) {
         board_set_condition(board, mishap);
@@ -31,7 +33,9 @@ static void test_gaps(gconstpointer link)
         await_samples(board, process, 2000);
     }
     board_press_reset(board);
-    await_samples(board, process, 6000);
+    /* The core's status is read every 10 ms. */
+    g_usleep(20 * G_TIME_SPAN_MILLISECOND);
+    await_samples(board, process, 2000);
     g_subprocess_send_signal(process, SIGINT);
     await_recording(process);
     g_assert_cmpstr(health("lost_target_reset"), ==, "1");
@@ -80,7 +84,8 @@ static void test_doubts(void)
     g_autoptr(Board) board =
         board_new(&(BoardConfig){{DEMO}, .has_data_cache = TRUE, .reads_zero_in_sleep = TRUE});
 
-    record_samples(board, 8000, "cmsis-dap", DEMO, ARGV("--watch", "SystemCoreClock"));
+    record_samples(board, 8000, "cmsis-dap", DEMO,
+                   ARGV(FULL_POLLING, "--watch", "SystemCoreClock"));
     g_assert_cmpstr(health("warning_data_cache"), !=, "");
     g_assert_cmpfloat(health_number("readings_doubtful"), >, 0);
 

@@ -69,9 +69,9 @@ static void test_demo(gconstpointer link)
 {
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
 
-    record_samples(board, 8000, link, DEMO,
+    record_samples(board, 24000, link, DEMO,
                    ARGV("--task-variable", "current_task", "--watch", "ticks", "--watch",
-                        "SystemCoreClock", "--poll-rate", "500"));
+                        "SystemCoreClock", FULL_POLLING));
     assert_undisturbed(board);
     assert_like_exact("functions", "function");
     assert_like_exact("threads", "thread");
@@ -87,7 +87,7 @@ static void test_pc_in_sleep(void)
     g_autoptr(Board) board =
         board_new(&(BoardConfig){{DEMO}, .is_full_speed = TRUE, .shows_pc_in_sleep = TRUE});
 
-    record_samples(board, 8000, "cmsis-dap", DEMO, ARGV("--watch", "ticks"));
+    record_samples(board, 8000, "cmsis-dap", DEMO, ARGV(FULL_POLLING, "--watch", "ticks"));
     assert_like_exact("functions", "function");
 }
 
@@ -107,8 +107,8 @@ static void test_kernels(gconstpointer link)
         const char *elf = kernel_firmware(names[i]);
         g_autoptr(Board) board = board_new(&(BoardConfig){{elf}});
 
-        record_samples(board, 8000, link, elf,
-                       ARGV("--poll-rate", "2k", g_str_equal(names[i], "osek") ? "--orti" : NULL,
+        record_samples(board, 24000, link, elf,
+                       ARGV(FULL_POLLING, g_str_equal(names[i], "osek") ? "--orti" : NULL,
                             source_path("tests/rtos/firmware/osek.orti")));
 
         g_autoptr(Csv) threads = report_csv(RECORDING, "--table", "threads");
@@ -140,8 +140,8 @@ static void test_multi_drop(gconstpointer link)
     g_autoptr(Board) board = board_new(
         &(BoardConfig){{elf, kernel_firmware("freertos-smp-core1")}, .is_multi_drop = TRUE});
 
-    record_samples(board, 8000, link, elf,
-                   ARGV("--core", "all", "--poll-rate", "2k",
+    record_samples(board, 24000, link, elf,
+                   ARGV("--core", "all", FULL_POLLING,
                         g_str_equal(link, "openocd") ? "--config" : NULL, "interface/cmsis-dap.cfg",
                         "--config", "target/rp2040.cfg", "--command", "adapter speed 4000"));
     assert_each_core_runs_tasks();
@@ -154,8 +154,7 @@ static void test_two_access_ports(void)
     g_autoptr(Board) board =
         board_new(&(BoardConfig){{elf, kernel_firmware("freertos-smp-core1")}});
 
-    record_samples(board, 8000, "cmsis-dap", elf,
-                   ARGV("--core", "0", "--core", "1", "--poll-rate", "2k"));
+    record_samples(board, 8000, "cmsis-dap", elf, ARGV("--core", "0", "--core", "1", FULL_POLLING));
     assert_each_core_runs_tasks();
     assert_refuses(record("cmsis-dap", elf, "--core", "2"), 2, "no core 2");
 }
@@ -166,8 +165,9 @@ static void test_pc_register(gconstpointer link)
         board_new(&(BoardConfig){{DEMO}, .lacks_pcsr = TRUE, .has_pc_register = TRUE});
     g_autofree char *address = g_strdup_printf("%#x", BOARD_PC_REGISTER);
 
-    record_samples(board, 2000, link, DEMO,
-                   ARGV("--watch", "ticks", "--pc-register", address, "--access-port", "1"));
+    record_samples(
+        board, 2000, link, DEMO,
+        ARGV(FULL_POLLING, "--watch", "ticks", "--pc-register", address, "--access-port", "1"));
     assert_like_exact("functions", "function");
     assert_undisturbed(board);
 }
@@ -176,7 +176,7 @@ static void test_swo(gconstpointer link)
 {
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
 
-    record_samples(board, 4000, link, DEMO, ARGV("--swo", "--watch", "ticks"));
+    record_samples(board, 6000, link, DEMO, ARGV("--swo", "--watch", "ticks"));
     assert_undisturbed(board);
     assert_like_exact("functions", "function");
     assert_ticks_rise();
@@ -195,7 +195,7 @@ static void test_swo_tasks(gconstpointer link)
     const char *elf = kernel_firmware("freertos");
     g_autoptr(Board) board = board_new(&(BoardConfig){{elf}});
 
-    record_samples(board, 4000, link, elf, ARGV("--swo", "--clock", "24MHz"));
+    record_samples(board, 6000, link, elf, ARGV("--swo", "--clock", "24MHz"));
     assert_undisturbed(board);
 
     g_autoptr(Csv) threads = report_csv(RECORDING, "--table", "threads");
@@ -211,7 +211,7 @@ static void test_swo_counter(void)
 {
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});
 
-    record_samples(board, 4000, "cmsis-dap", DEMO,
+    record_samples(board, 6000, "cmsis-dap", DEMO,
                    ARGV("--swo", "--swo-baud", "8M", "--event", "sleep_cycles"));
 
     g_autoptr(Csv) sleep = report_csv(RECORDING, "--event", "sleep_cycles");
