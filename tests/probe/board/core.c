@@ -126,6 +126,9 @@ static void ignore_cut(gpointer core, const FwpBlock *block, guint n_steps)
 static void ignore_overhead(gpointer core, guint32 address, guint cycles)
 {
 }
+static void ignore_stack(gpointer core, FwpStackMove move)
+{
+}
 static void ignore_sleep(gpointer core, gint64 cycles)
 {
 }
@@ -138,6 +141,7 @@ static const FwpCpuObserver observer = {
     .branch = ignore_branch,
     .cut_short = ignore_cut,
     .overhead = ignore_overhead,
+    .move_stack = ignore_stack,
     .sleep = ignore_sleep,
     .enter_exception = on_entry,
     .leave_exception = on_leave,
