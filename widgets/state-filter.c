@@ -51,15 +51,6 @@ static void take_entry(FwpStateFilter *self)
     set_when(self, *text ? text : NULL);
 }
 
-static void take_suggestion(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-    FwpStateFilter *self = FWP_STATE_FILTER(widget);
-
-    gtk_menu_button_popdown(self->menu);
-    (g_str_equal(action, "limit.when") ? set_when
-                                       : set_during)(self, g_variant_get_bytestring(parameter));
-}
-
 /* Both give a text that the caller frees. */
 static char *describe_when(const char *condition)
 {
@@ -80,11 +71,12 @@ static void suggest(FwpStateFilter *self, const char *action, const char *target
 {
     g_autofree char *text = describe(target);
     GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "label", text, "xalign", 0.0F, NULL);
+    GtkWidget *button = g_object_new(
+        GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE, "action-target",
+        g_variant_new_take_string(g_utf8_make_valid(target, -1)), "action-name", action, NULL);
 
-    gtk_box_append(self->suggestions,
-                   g_object_new(GTK_TYPE_BUTTON, "child", label, "has-frame", FALSE,
-                                "action-target", g_variant_new_bytestring(target), "action-name",
-                                action, NULL));
+    g_signal_connect_swapped(button, "clicked", G_CALLBACK(gtk_menu_button_popdown), self->menu);
+    gtk_box_append(self->suggestions, button);
 }
 
 static void suggest_states(FwpStateFilter *self, const FwpTrackInfo *variable)
@@ -98,7 +90,7 @@ static void suggest_states(FwpStateFilter *self, const FwpTrackInfo *variable)
 
         g_autofree char *condition = g_strdup_printf("%s=%s", variable->name, label);
 
-        suggest(self, "limit.when", condition, describe_when);
+        suggest(self, "win.only-when", condition, describe_when);
     }
 }
 
@@ -119,7 +111,7 @@ static void fill_menu(FwpStateFilter *self, const FwpSnapshot *snapshot)
     for (GtkWidget *old; (old = gtk_widget_get_first_child(GTK_WIDGET(self->suggestions)));)
         gtk_box_remove(self->suggestions, old);
     for (guint i = 0; i < regions->len; i++)
-        suggest(self, "limit.during", regions->pdata[i], describe_during);
+        suggest(self, "win.only-during", regions->pdata[i], describe_during);
     for (guint i = 0; i < variables->len; i++)
         suggest_states(self, fwp_track_info(variables->pdata[i]));
     gtk_widget_set_visible(GTK_WIDGET(self->entry), variables->len > 0);
@@ -167,8 +159,6 @@ static void fwp_state_filter_class_init(FwpStateFilterClass *class)
     gtk_widget_class_bind_template_callback(widget, clear_during);
     gtk_widget_class_bind_template_callback(widget, take_entry);
     gtk_widget_class_bind_template_callback(widget, fill_entry);
-    gtk_widget_class_install_action(widget, "limit.when", "ay", take_suggestion);
-    gtk_widget_class_install_action(widget, "limit.during", "ay", take_suggestion);
 }
 
 static void fwp_state_filter_init(FwpStateFilter *self)

@@ -1,5 +1,6 @@
 /* A button that limits the view state to the time when a variable had a value, or to a region's
- * passes. It hides while the recording has neither. */
+ * passes. It hides while the recording has neither. Its suggestions activate the actions
+ * "win.only-when" and "win.only-during". */
 #pragma once
 
 #include "view-state.h"

@@ -319,6 +319,22 @@ static void go_to_uncovered(GSimpleAction *action, GVariant *parameter, gpointer
                                     is_next ? 1 : -1);
 }
 
+static void set_when(GSimpleAction *action, GVariant *condition, gpointer window)
+{
+    FwpViewState *state = FWP_WINDOW(window)->state;
+
+    fwp_view_state_set_condition(state, g_variant_get_string(condition, NULL),
+                                 fwp_view_state_filter(state)->during);
+}
+
+static void set_during(GSimpleAction *action, GVariant *region, gpointer window)
+{
+    FwpViewState *state = FWP_WINDOW(window)->state;
+
+    fwp_view_state_set_condition(state, fwp_view_state_filter(state)->when,
+                                 g_variant_get_string(region, NULL));
+}
+
 static void set_inlines(GSimpleAction *action, GVariant *value, gpointer window)
 {
     fwp_view_state_set_inlines(FWP_WINDOW(window)->state, g_variant_get_boolean(value));
@@ -407,6 +423,8 @@ static void fwp_window_init(FwpWindow *window)
         {"find", find},
         {"about", show_about},
         {"clear-filter", clear_filter},
+        {"only-when", set_when, "s"},
+        {"only-during", set_during, "s"},
         {"next-uncovered", go_to_uncovered},
         {"previous-uncovered", go_to_uncovered},
         {"inlines", NULL, NULL, "false", set_inlines},

@@ -97,16 +97,14 @@ static void check_conditions(Gui *gui, const char *recording)
     g_autoptr(Csv) both = report_csv(recording, "--during", "pid", "--when", "rpm>300");
 
     g_assert_cmpint(csv_sum(both, "self"), <, csv_sum(when, "self"));
-    gui_click(gui, "status", "Only While");
-    gui_wait(gui, "GtkPopover", "During pid");
-    gui_press(gui, "r p m greater 3 0 0 Return");
+    /* With no window manager, a popover does not reliably stay open, so this uses its actions. */
+    gui_wait(gui, "status", "Only While");
+    gui_activate(gui, "win.only-when", "rpm>300");
     gui_wait(gui, "status", "While rpm>300");
-    gui_wait_gone(gui, "GtkPopover", "*");
     assert_same_self(gui_write(gui, "win.export-table", "when.csv"), when);
 
-    gui_click(gui, "status", "Only While");
-    gui_click(gui, "GtkPopover", "During pid");
-    gui_wait_gone(gui, "GtkPopover", "*");
+    gui_activate(gui, "win.only-during", "pid");
+    gui_wait(gui, "status", "During pid");
     assert_same_self(gui_write(gui, "win.export-table", "both.csv"), both);
     gui_activate(gui, "win.clear-filter", NULL);
     gui_wait_gone(gui, "status", "During pid");
