@@ -98,7 +98,6 @@ static const char *kernel_firmware(const char *name)
     return built_path(path);
 }
 
-/* Each firmware's tasks take 50, 30 and 20 % by construction. */
 static void test_kernels(gconstpointer link)
 {
     static const char *const names[] = {"freertos", "zephyr", "threadx", "rtx5", "osek"};
@@ -106,15 +105,19 @@ static void test_kernels(gconstpointer link)
     for (guint i = 0; i < G_N_ELEMENTS(names); i++) {
         const char *elf = kernel_firmware(names[i]);
         g_autoptr(Board) board = board_new(&(BoardConfig){{elf}});
+        const char *orti = g_str_equal(names[i], "osek") ? "--orti" : NULL;
+        const char *orti_path = source_path("tests/rtos/firmware/osek.orti");
 
-        record_samples(board, 24000, link, elf,
-                       ARGV(FULL_POLLING, g_str_equal(names[i], "osek") ? "--orti" : NULL,
-                            source_path("tests/rtos/firmware/osek.orti")));
+        record_samples(board, 24000, link, elf, ARGV(FULL_POLLING, orti, orti_path));
+        assert_succeeds(run_fwprof("record", "sim", "--elf", elf, "--duration", "1s", "-o", EXACT,
+                                   orti, orti_path));
 
         g_autoptr(Csv) threads = report_csv(RECORDING, "--table", "threads");
+        g_autoptr(Csv) exact = report_csv(EXACT, "--table", "threads");
 
-        assert_within_interval(threads, csv_row(threads, "thread", "sensor"), 50);
-        assert_within_interval(threads, csv_row(threads, "thread", "logger"), 30);
+        for (const char *const *task = ARGV("sensor", "logger"); *task; task++)
+            assert_within_interval(threads, csv_row(threads, "thread", *task),
+                                   share_of(exact, "thread", *task));
         assert_undisturbed(board);
     }
 }
