@@ -268,3 +268,9 @@ void fwp_run_conclude_regions(FwpRun *run)
             fwp_run_warn(run, topic, _("no pass through %s was seen"), name);
     }
 }
+
+void fwp_run_warn_of_net_time(FwpRun *run, const char *reason)
+{
+    if (fwp_sink_regions(run->sink))
+        fwp_run_warn(run, "net_time", _("net times include any pre-emption, since %s"), reason);
+}

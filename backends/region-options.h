@@ -15,3 +15,6 @@ extern const FwpOption fwp_option_region, fwp_option_deadline, fwp_option_passes
 gboolean fwp_options_add_regions(const FwpOptions *options, const FwpProgram *program,
                                  FwpSink *sink, GError **error);
 void fwp_run_conclude_regions(FwpRun *run);
+
+/* For a source that cannot see all pre-emption, for the translated @reason. */
+void fwp_run_warn_of_net_time(FwpRun *run, const char *reason);

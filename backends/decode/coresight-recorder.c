@@ -6,6 +6,7 @@
 #include "decode/coresight-survey.h"
 #include "decode/etm-recorder.h"
 #include "decode/stm-recorder.h"
+#include "region-options.h"
 
 #include <glib/gi18n.h>
 
@@ -80,7 +81,11 @@ FwpCoresightRecorder *fwp_coresight_recorder_new(FwpRun *run, const GArray *unit
     g_autoptr(FwpCoresightRecorder) recorder = g_new0(FwpCoresightRecorder, 1);
     gboolean in_cycles = all_count_cycles(units);
     gboolean is_alone = units->len == 1; /* several sources have no common time */
-    FwpTrackerConfig tracking = {run->program, in_cycles ? FWP_UNIT_CYCLES : FWP_UNIT_INSTRUCTIONS};
+    gboolean is_stm =
+        is_alone && g_array_index(units, FwpTraceUnit, 0).protocol == FWP_PROTOCOL_STM;
+    FwpTrackerConfig tracking = {run->program, is_stm      ? FWP_UNIT_TICKS
+                                               : in_cycles ? FWP_UNIT_CYCLES
+                                                           : FWP_UNIT_INSTRUCTIONS};
     FwpTracker *tracker = fwp_tracker_new(run->sink, &tracking);
 
     recorder->run = run;
@@ -96,7 +101,9 @@ FwpCoresightRecorder *fwp_coresight_recorder_new(FwpRun *run, const GArray *unit
 
         g_ptr_array_add(recorder->sources, source);
         if (unit->protocol == FWP_PROTOCOL_STM) {
-            source->stm = fwp_stm_recorder_new(run->sink, is_alone, hertz);
+            source->stm = fwp_stm_recorder_new(run->sink, tracker, is_alone, hertz);
+            if (is_alone)
+                fwp_run_warn_of_net_time(run, _("STM does not show interrupts or tasks"));
         } else {
             source->etm = fwp_etm_recorder_new(run->sink, tracker, unit, in_cycles);
             source->reader =

@@ -5,6 +5,7 @@
 
 #include "exception-names.h"
 #include "program/instructions.h"
+#include "store/regions.h"
 
 #define CACHE_BITS 14
 #define N_EXCEPTIONS 1024
@@ -29,7 +30,7 @@ typedef struct {
 typedef struct {
     guint64 address;
     guint32 block_size;
-    gboolean is_not_taken, fits;
+    gboolean is_not_taken, fits, is_thumb, has_ends;
     guint32 size, n_instructions;
     FwpKey steps;
     const FwpBody *body;
@@ -81,6 +82,15 @@ static gboolean fits_program(const FwpProgram *program, guint64 first, guint64 l
            (!failed || instructions[end].flags & FWP_INSTRUCTION_CONDITIONAL);
 }
 
+static gboolean is_region_end(const FwpRegions *regions, guint64 address)
+{
+    for (guint i = 0; regions && i < fwp_regions_count(regions); i++)
+        if (fwp_region_end_is_at(&fwp_regions_get(regions, i)->from, address) ||
+            fwp_region_end_is_at(&fwp_regions_get(regions, i)->to, address))
+            return TRUE;
+    return FALSE;
+}
+
 G_GNUC_NO_INLINE static void describe_piece(FwpEtmRecorder *recorder, const FwpEtmStep *block,
                                             Piece *piece)
 {
@@ -88,8 +98,9 @@ G_GNUC_NO_INLINE static void describe_piece(FwpEtmRecorder *recorder, const FwpE
     g_autoptr(GByteArray) steps = g_byte_array_new();
     guint64 last = block->address;
 
-    *piece = (Piece){block->address, block->size, block->exit == FWP_ETM_NOT_TAKEN,
-                     .body = fwp_program_body_at(program, block->address)};
+    *piece =
+        (Piece){block->address, block->size, block->exit == FWP_ETM_NOT_TAKEN,
+                .is_thumb = block->is_thumb, .body = fwp_program_body_at(program, block->address)};
     do {
         last = block->address + piece->size;
 
@@ -98,6 +109,7 @@ G_GNUC_NO_INLINE static void describe_piece(FwpEtmRecorder *recorder, const FwpE
         g_byte_array_append(steps, step, sizeof step);
         piece->size += step[0];
         piece->n_instructions++;
+        piece->has_ends |= is_region_end(fwp_sink_regions(recorder->sink), last);
     } while (piece->size < block->size &&
              fwp_program_body_at(program, block->address + piece->size) == piece->body);
 
@@ -258,12 +270,26 @@ static inline FwpKey find_site(FwpEtmRecorder *recorder, const Piece *piece, Fwp
     return recent->key;
 }
 
+/* The trace times only the whole piece, so each of its instructions gets an equal share. */
+G_GNUC_NO_INLINE static void reach_ends(FwpEtmRecorder *recorder, const Piece *piece, gint64 length)
+{
+    guint64 address = piece->address;
+
+    for (guint i = 0; i < piece->n_instructions; i++) {
+        fwp_core_reach(recorder->core, recorder->counts.time + length * i / piece->n_instructions,
+                       address);
+        address += instruction_size(recorder->unit, address, piece->is_thumb);
+    }
+}
+
 static inline void record_piece(FwpEtmRecorder *recorder, const Piece *piece, FwpEtmExit exit,
                                 gint64 length)
 {
     if (G_UNLIKELY(!piece->fits))
         record_gap(recorder, &(FwpEtmStep){.gap = FWP_ETM_MISMATCH});
     arrive(recorder, piece->address, piece->body);
+    if (G_UNLIKELY(piece->has_ends))
+        reach_ends(recorder, piece, length);
     fwp_sink_append(recorder->track, (FwpRow){recorder->counts.time, length,
                                               find_site(recorder, piece, exit), 1, length});
     recorder->last = (Position){TRUE, exit, piece->address + piece->size, piece->body};

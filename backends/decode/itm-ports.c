@@ -34,9 +34,17 @@ struct FwpItmPorts {
     Port *by_number[FWP_ITM_N_PORTS];
 };
 
+const char *fwp_itm_name_port(guint8 number, char name[FWP_ITM_PORT_NAME_SIZE])
+{
+    g_snprintf(name, FWP_ITM_PORT_NAME_SIZE, "port %u", number);
+    return name;
+}
+
 static char *port_name(const Port *port)
 {
-    return g_strdup_printf("port %u", port->number);
+    char name[FWP_ITM_PORT_NAME_SIZE];
+
+    return g_strdup(fwp_itm_name_port(port->number, name));
 }
 
 static void record_value(Port *port, const Write *write)

@@ -13,6 +13,11 @@ typedef enum {
 
 typedef struct FwpItmPorts FwpItmPorts;
 
+#define FWP_ITM_PORT_NAME_SIZE sizeof "port 255"
+
+/* Fills @name, and gives it. */
+const char *fwp_itm_name_port(guint8 number, char name[FWP_ITM_PORT_NAME_SIZE]);
+
 /* @uses has an FwpItmPortUse for each port, and outlives the result. */
 FwpItmPorts *fwp_itm_ports_new(FwpSink *sink, guint core, const guint8 *uses);
 void fwp_itm_ports_free(FwpItmPorts *ports);

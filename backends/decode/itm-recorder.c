@@ -4,10 +4,15 @@
 #include "decode/itm-watches.h"
 #include "decode/swo.h"
 #include "exception-names.h"
+#include "region-options.h"
+#include "store/regions.h"
 #include "store/tracker.h"
+
+#include <glib/gi18n.h>
 
 /* Packets that wait longer than this for their timestamp take the one before. */
 #define MAX_UNDATED 256
+#define PEND_SV 14
 #define COUNTER_SPAN 256
 #define N_RECENT_SITES (1U << 19)
 
@@ -26,6 +31,7 @@ struct FwpItmRecorder {
     FwpSinkTrack *samples;
     FwpSinkTrack *counters[FWP_ITM_N_COUNTERS];
 
+    gboolean notes_ends;
     FwpCore *core;
     FwpKey frame;
     FwpKey task;         /* 0 until something runs in thread mode */
@@ -178,6 +184,32 @@ static void record_loss(FwpItmRecorder *recorder, gint64 time, const char *reaso
         recorder->frame = switch_task(recorder, time, 0);
 }
 
+static void note_variable(FwpItmRecorder *recorder, gint64 time, const FwpItmPacket *packet)
+{
+    const FwpVariable *variable = recorder->config.variables[packet->id];
+
+    if (variable && packet->size >= variable->size)
+        fwp_core_note_write(recorder->core, time, variable->name,
+                            (gint64)fwp_variable_decode(variable, (const guint8 *)&packet->value));
+}
+
+/* @packet is from a port or a comparator. */
+G_GNUC_NO_INLINE static void note_end(FwpItmRecorder *recorder, gint64 time,
+                                      const FwpItmPacket *packet)
+{
+    char port[FWP_ITM_PORT_NAME_SIZE];
+
+    if (!fwp_core_thread(recorder->core))
+        recorder->frame = resume_thread_mode(recorder, time);
+    if (packet->kind == FWP_ITM_SOFTWARE)
+        fwp_core_note_write(recorder->core, time, fwp_itm_name_port(packet->id, port),
+                            (gint64)packet->value);
+    else if (packet->kind == FWP_ITM_DATA_WRITE)
+        note_variable(recorder, time, packet);
+    else if (packet->kind <= FWP_ITM_DATA_MATCH && recorder->config.places[packet->id])
+        fwp_core_reach(recorder->core, time, recorder->config.places[packet->id]);
+}
+
 static inline void record(FwpItmRecorder *recorder, gint64 time, const FwpItmPacket *packet)
 {
     switch (packet->kind) {
@@ -197,6 +229,8 @@ static inline void record(FwpItmRecorder *recorder, gint64 time, const FwpItmPac
         note_awake(recorder, time);
         break;
     case FWP_ITM_SOFTWARE:
+        if (recorder->notes_ends)
+            note_end(recorder, time, packet);
         fwp_itm_ports_write(recorder->ports, time, fwp_core_thread(recorder->core), packet);
         break;
     case FWP_ITM_DATA_PC:
@@ -204,6 +238,8 @@ static inline void record(FwpItmRecorder *recorder, gint64 time, const FwpItmPac
     case FWP_ITM_DATA_ADDRESS:
     case FWP_ITM_DATA_READ:
     case FWP_ITM_DATA_WRITE:
+        if (recorder->notes_ends)
+            note_end(recorder, time, packet);
         record_data(recorder, time, packet);
         break;
     case FWP_ITM_COUNTER_WRAP:
@@ -310,6 +346,27 @@ static void publish_config(FwpSink *sink, const FwpItmConfig *config)
     }
 }
 
+gboolean fwp_itm_config_has_place(const FwpItmConfig *config, guint64 address)
+{
+    for (guint i = 0; i < FWP_ITM_N_COMPARATORS; i++)
+        if (address && config->places[i] == address)
+            return TRUE;
+    return FALSE;
+}
+
+gboolean fwp_itm_config_sees_writes(const FwpItmConfig *config, const char *name)
+{
+    char port[FWP_ITM_PORT_NAME_SIZE];
+
+    for (guint i = 0; i < FWP_ITM_N_PORTS; i++)
+        if (g_str_equal(fwp_itm_name_port(i, port), name))
+            return TRUE;
+    for (guint i = 0; i < FWP_ITM_N_COMPARATORS; i++)
+        if (config->variables[i] && g_str_equal(config->variables[i]->name, name))
+            return TRUE;
+    return FALSE;
+}
+
 FwpItmRecorder *fwp_itm_recorder_new(FwpSink *sink, const FwpItmConfig *config)
 {
     FwpItmRecorder *recorder = g_new0(FwpItmRecorder, 1);
@@ -320,6 +377,7 @@ FwpItmRecorder *fwp_itm_recorder_new(FwpSink *sink, const FwpItmConfig *config)
 
     recorder->sink = sink;
     recorder->config = *config;
+    recorder->notes_ends = fwp_sink_regions(sink) != NULL;
     recorder->decoder = fwp_swo_decoder_new(config->framing, take_packets, recorder);
     recorder->clock = (FwpItmClock){config->timestamps, config->prescaler};
     recorder->ports = fwp_itm_ports_new(sink, config->core, recorder->config.port_uses);
@@ -352,11 +410,33 @@ gint64 fwp_itm_recorder_feed(FwpItmRecorder *recorder, const guint8 *bytes, gsiz
 gint64 fwp_itm_recorder_finish(FwpItmRecorder *recorder)
 {
     fwp_swo_decoder_finish(recorder->decoder);
+    recorder->notes_ends = FALSE; /* an end whose timestamp is cut off has no time */
     record_undated(recorder);
     fwp_itm_watches_flush(recorder->watches);
     fwp_itm_ports_finish(recorder->ports);
     publish_counts(recorder);
     return recorder->clock.now;
+}
+
+void fwp_itm_recorder_doubt(FwpItmRecorder *recorder, gboolean is_doubtful)
+{
+    if (is_doubtful)
+        fwp_core_lose(recorder->core, recorder->clock.now);
+    recorder->notes_ends = !is_doubtful && fwp_sink_regions(recorder->sink);
+}
+
+void fwp_itm_recorder_qualify_passes(const FwpItmRecorder *recorder, FwpRun *run,
+                                     gboolean traces_exceptions)
+{
+    if (!traces_exceptions)
+        fwp_run_warn_of_net_time(run, _("interrupts were not traced"));
+    else if (recorder->threads[PEND_SV] && !recorder->config.tasks.find)
+        fwp_run_warn_of_net_time(run, _("task switches were not traced"));
+    if (fwp_sink_regions(recorder->sink) && recorder->n_delayed)
+        fwp_run_warn(run, "late_timestamps",
+                     _("%lld timestamps were delayed by a busy SWO pin, so passes may be off by as "
+                       "long; trace less, or at a higher baud rate"),
+                     (long long)recorder->n_delayed);
 }
 
 gint64 fwp_itm_recorder_count(const FwpItmRecorder *recorder, FwpItmKind kind)

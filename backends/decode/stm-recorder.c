@@ -3,6 +3,8 @@
  * timestamp; where no generator is running, they are all the same. */
 #include "decode/stm-recorder.h"
 
+#include "store/regions.h"
+
 #define MAX_CHANNELS 1024 /* any more share one */
 
 typedef struct {
@@ -12,6 +14,7 @@ typedef struct {
 
 struct FwpStmRecorder {
     FwpSink *sink;
+    FwpCore *core; /* NULL unless it times regions */
     gboolean sets_clock;
     double hertz;
     FwpStmCounts counts;
@@ -119,6 +122,33 @@ static void record_frequency(FwpStmRecorder *recorder, guint64 hertz)
     set_clock(recorder);
 }
 
+static void record_loss(FwpStmRecorder *recorder, const char *reason)
+{
+    fwp_sink_add_loss(recorder->sink, 0, recorder->counts.time, 0, reason, 1);
+    if (recorder->core)
+        fwp_core_lose(recorder->core, recorder->counts.time);
+}
+
+/* Only a value with a timestamp of its own can be the end of a region. */
+static void note_end(FwpStmRecorder *recorder, const ocsd_generic_trace_elem *element)
+{
+    const ocsd_swt_info_t *info = &element->sw_trace_info;
+
+    if (!info->swt_has_timestamp)
+        return;
+    if (!recorder->is_timed)
+        fwp_core_lose(recorder->core, recorder->counts.time);
+    fwp_core_note_write(recorder->core, recorder->stamped_time, find_channel(recorder, info)->name,
+                        (gint64)read_payload(element));
+}
+
+static void record_data(FwpStmRecorder *recorder, const ocsd_generic_trace_elem *element)
+{
+    record_value(recorder, find_channel(recorder, &element->sw_trace_info), read_payload(element));
+    if (G_UNLIKELY(recorder->core))
+        note_end(recorder, element);
+}
+
 static void record_message(FwpStmRecorder *recorder, const ocsd_generic_trace_elem *element)
 {
     const ocsd_swt_info_t *info = &element->sw_trace_info;
@@ -127,14 +157,14 @@ static void record_message(FwpStmRecorder *recorder, const ocsd_generic_trace_el
         take_timestamp(recorder, element->timestamp);
 
     if (info->swt_master_err || info->swt_global_err)
-        fwp_sink_add_loss(recorder->sink, 0, recorder->counts.time, 0, "overflow", 1);
+        record_loss(recorder, "overflow");
     else if (info->swt_frequency)
         record_frequency(recorder, read_payload(element));
     else if (info->swt_trigger_event)
         record_note(recorder, find_channel(recorder, info),
                     fwp_sink_string(recorder->sink, "trigger"));
     else if (info->swt_payload_pkt_bitsize)
-        record_value(recorder, find_channel(recorder, info), read_payload(element));
+        record_data(recorder, element);
     else
         record_note(recorder, find_channel(recorder, info), recorder->flag);
 
@@ -148,18 +178,20 @@ void fwp_stm_recorder_take(FwpStmRecorder *recorder, const ocsd_generic_trace_el
     if (G_LIKELY(element->elem_type == OCSD_GEN_TRC_ELEM_SWTRACE)) {
         record_message(recorder, element);
     } else if (element->elem_type == OCSD_GEN_TRC_ELEM_NO_SYNC && !recorder->is_adrift) {
-        fwp_sink_add_loss(recorder->sink, 0, recorder->counts.time, 0, "sync", 1);
+        record_loss(recorder, "sync");
         recorder->counts.n_lost_syncs++;
         recorder->is_adrift = TRUE;
     }
 }
 
-FwpStmRecorder *fwp_stm_recorder_new(FwpSink *sink, gboolean sets_clock, double hertz)
+FwpStmRecorder *fwp_stm_recorder_new(FwpSink *sink, FwpTracker *tracker, gboolean sets_clock,
+                                     double hertz)
 {
     FwpStmRecorder *recorder = g_new(FwpStmRecorder, 1);
 
     *recorder = (FwpStmRecorder){
         sink,
+        sets_clock && fwp_sink_regions(sink) ? fwp_tracker_core(tracker, 0) : NULL,
         sets_clock,
         hertz,
         .is_adrift = TRUE,
@@ -168,6 +200,10 @@ FwpStmRecorder *fwp_stm_recorder_new(FwpSink *sink, gboolean sets_clock, double 
         .others.name = g_strdup("other channels"),
         .flag = fwp_sink_string(sink, "flag"),
     };
+    if (recorder->core)
+        fwp_core_switch_task(recorder->core, 0,
+                             fwp_sink_add_thread(sink, FWP_THREAD_TASK, FWP_NO_NUMBER, "STM"),
+                             FALSE);
     return recorder;
 }
 

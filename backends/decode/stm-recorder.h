@@ -3,7 +3,7 @@
 #pragma once
 
 #include "decode/opencsd.h"
-#include "store/sink.h"
+#include "store/tracker.h"
 
 typedef struct FwpStmRecorder FwpStmRecorder;
 
@@ -14,7 +14,8 @@ typedef struct {
 
 /* With @sets_clock, its timestamps are the recording's time once they are seen to advance, at
  * @hertz, or if that is 0 at the rate that the trace gives. Otherwise it keeps only the order. */
-FwpStmRecorder *fwp_stm_recorder_new(FwpSink *sink, gboolean sets_clock, double hertz);
+FwpStmRecorder *fwp_stm_recorder_new(FwpSink *sink, FwpTracker *tracker, gboolean sets_clock,
+                                     double hertz);
 void fwp_stm_recorder_free(FwpStmRecorder *recorder);
 
 void fwp_stm_recorder_take(FwpStmRecorder *recorder, const ocsd_generic_trace_elem *element);

@@ -5,6 +5,7 @@
 #include "decode/coresight-survey.h"
 #include "decode/itm-recorder.h"
 #include "decode/tpiu.h"
+#include "store/regions.h"
 
 #include <glib/gi18n.h>
 
@@ -35,6 +36,14 @@ const FwpOption fwp_option_itm_watch = {
     "N=VARIABLE",
     N_("Traced variable"),
     N_("The variable that DWT comparator N watches, which gives its values a name and a type"),
+    FWP_OPTION_REPEATABLE | FWP_OPTION_ADVANCED,
+};
+const FwpOption fwp_option_itm_place = {
+    "itm-place",
+    FWP_OPTION_TEXT,
+    "N=PLACE",
+    N_("Traced place"),
+    N_("The line or address that DWT comparator N matches, for a region that ends there"),
     FWP_OPTION_REPEATABLE | FWP_OPTION_ADVANCED,
 };
 const FwpOption fwp_option_itm_text = {
@@ -230,6 +239,63 @@ static void mention_other_sources(const FwpTraceFile *file, FwpRun *run, FwpSwoF
     }
 }
 
+static gboolean parse_places(FwpRun *run, FwpItmConfig *config, GError **error)
+{
+    const FwpOption *option = &fwp_option_itm_place;
+
+    for (const char *const *text = fwp_options_list(run->options, option->name); *text; text++) {
+        g_auto(GStrv) parts = g_strsplit(*text, "=", 2);
+        int comparator = 0;
+
+        if (g_strv_length(parts) != 2)
+            return fwp_fail(error, FWP_ERROR_USAGE,
+                            _("--%s: give a comparator and a place, such as 0=pid.c:40"),
+                            option->name);
+        if (!parse_in_range(option, parts[0], 0, FWP_ITM_N_COMPARATORS - 1, &comparator, error))
+            return FALSE;
+
+        g_autoptr(GArray) starts = fwp_program_find_place(run->program, parts[1], error);
+
+        if (!starts)
+            return FALSE;
+        if (starts->len != 1)
+            return fwp_fail(error, FWP_ERROR_USAGE,
+                            _("--%s: %s has several copies; give the address of one"), option->name,
+                            parts[1]);
+        config->places[comparator] = g_array_index(starts, guint64, 0);
+    }
+    return TRUE;
+}
+
+static gboolean sees_end(const FwpItmConfig *config, const FwpRegionEnd *end)
+{
+    for (guint i = 0; end->addresses && i < end->addresses->len; i++)
+        if (!fwp_itm_config_has_place(config, g_array_index(end->addresses, guint64, i)))
+            return FALSE;
+    return end->addresses || (end->written && fwp_itm_config_sees_writes(config, end->written));
+}
+
+static gboolean check_regions(FwpRun *run, const FwpItmConfig *config, GError **error)
+{
+    const FwpRegions *regions = fwp_sink_regions(run->sink);
+
+    if (regions && config->timestamps == FWP_ITM_UNTIMED)
+        return fwp_fail(error, FWP_ERROR_FAILED,
+                        _("this capture has no timestamps to time a region by; turn them on in "
+                          "ITM_TCR"));
+    for (guint i = 0; regions && i < fwp_regions_count(regions); i++) {
+        const FwpRegion *region = fwp_regions_get(regions, i);
+
+        if (!sees_end(config, &region->from) || !sees_end(config, &region->to))
+            return fwp_fail(
+                error, FWP_ERROR_USAGE,
+                _("an ITM capture does not show the ends of %s; each must be “write:port "
+                  "N”, or be named by --itm-watch or --itm-place"),
+                region->name);
+    }
+    return TRUE;
+}
+
 static gboolean read_capture(FwpTraceFile *file, FwpRun *run, GError **error)
 {
     g_autoptr(GPtrArray) variables =
@@ -242,7 +308,7 @@ static gboolean read_capture(FwpTraceFile *file, FwpRun *run, GError **error)
     if (!fwp_parse_framing(run->options, &config.framing, error) ||
         !parse_ports(run->options, &fwp_option_itm_text, FWP_ITM_PORT_TEXT, &config, error) ||
         !parse_ports(run->options, &fwp_option_itm_values, FWP_ITM_PORT_VALUES, &config, error) ||
-        !parse_watches(run, &config, variables, error))
+        !parse_watches(run, &config, variables, error) || !parse_places(run, &config, error))
         return FALSE;
 
     FwpSwoSurvey survey = fwp_swo_survey(file->head, file->head_size, config.framing);
@@ -251,6 +317,8 @@ static gboolean read_capture(FwpTraceFile *file, FwpRun *run, GError **error)
         mention_other_sources(file, run, survey.framing);
     config.framing = survey.framing;
     config.timestamps = survey.timestamps;
+    if (!check_regions(run, &config, error))
+        return FALSE;
     if (survey.timestamps == FWP_ITM_UNTIMED)
         fwp_sink_set_clock(run->sink, FWP_TIMING_ORDER, 0);
     else
@@ -262,6 +330,8 @@ static gboolean read_capture(FwpTraceFile *file, FwpRun *run, GError **error)
     if (!fwp_trace_file_read(file, consume, recorder, error))
         return FALSE;
     fwp_run_advance(run, fwp_itm_recorder_finish(recorder), 1);
+    fwp_itm_recorder_qualify_passes(recorder, run,
+                                    fwp_itm_recorder_count(recorder, FWP_ITM_EXCEPTION) > 0);
     return check_result(file, run, recorder, &survey, error);
 }
 

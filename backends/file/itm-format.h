@@ -6,13 +6,14 @@
 
 extern const FwpFormat fwp_itm_format;
 
-extern const FwpOption fwp_option_itm_prescaler, fwp_option_itm_watch, fwp_option_itm_text,
-    fwp_option_itm_values, fwp_option_itm_framing, fwp_option_tpiu_id, fwp_option_tpiu_offset;
+extern const FwpOption fwp_option_itm_prescaler, fwp_option_itm_watch, fwp_option_itm_place,
+    fwp_option_itm_text, fwp_option_itm_values, fwp_option_itm_framing, fwp_option_tpiu_id,
+    fwp_option_tpiu_offset;
 
 /* What --itm-framing, --tpiu-id and --tpiu-offset allow. */
 gboolean fwp_parse_framing(const FwpOptions *options, FwpSwoFraming *framing, GError **error);
 
 #define FWP_ITM_OPTIONS                                                                            \
-    &fwp_option_itm_prescaler, &fwp_option_itm_watch, &fwp_option_itm_text,                        \
+    &fwp_option_itm_prescaler, &fwp_option_itm_watch, &fwp_option_itm_place, &fwp_option_itm_text, \
         &fwp_option_itm_values, &fwp_option_itm_framing, &fwp_option_tpiu_id,                      \
         &fwp_option_tpiu_offset

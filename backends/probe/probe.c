@@ -8,6 +8,8 @@
 #include "probe/readout.h"
 #include "probe/session.h"
 #include "probe/swo-setup.h"
+#include "region-options.h"
+#include "store/regions.h"
 
 #include <glib/gi18n.h>
 
@@ -123,7 +125,8 @@ static const FwpOption allow_halt_option = {
     FWP_OPTION_FLAG,
     NULL,
     N_("Allow halting"),
-    N_("Halt the core for each sample if it has no PC register; this disturbs the firmware"),
+    N_("Halt the core at the ends of regions, or for each sample if it has no PC register; this "
+       "disturbs the firmware"),
 };
 static const FwpOption stacks_option = {
     "stacks",
@@ -165,7 +168,7 @@ static const FwpOption event_option = {
     &fwp_option_duration, &fwp_option_watch, &swo_option, &reset_option, &allow_halt_option,       \
         &stacks_option, &core_option, &pc_register_option, &access_port_option, &poll_rate_option, \
         &swo_baud_option, &event_option, &fwp_option_rtos, &fwp_option_orti,                       \
-        &fwp_option_task_variable, FWP_READOUT_OPTIONS, NULL
+        &fwp_option_task_variable, FWP_REGION_OPTIONS, FWP_READOUT_OPTIONS, NULL
 
 FwpLink *fwp_probe_open_link(const FwpBackend *backend, const FwpOptions *options,
                              const FwpProgram *program, GCancellable *cancellable, GError **error)
@@ -206,9 +209,37 @@ static gboolean check_options(const FwpRun *run, GError **error)
     return TRUE;
 }
 
+static gboolean check_regions(const FwpRun *run, GError **error)
+{
+    const FwpRegions *regions = fwp_sink_regions(run->sink);
+    gboolean has_swo = fwp_options_has(run->options, swo_option.name);
+
+    if (!regions || fwp_readout_is_wanted(run->options))
+        return TRUE;
+    for (guint i = 0; i < fwp_regions_count(regions); i++) {
+        const FwpRegion *region = fwp_regions_get(regions, i);
+
+        if (has_swo && region->function)
+            return fwp_fail(error, FWP_ERROR_USAGE,
+                            _("SWO does not show the calls of %s; give two ends as FROM..TO, or "
+                              "--allow-halt in place of --swo"),
+                            region->function);
+        if (!has_swo && (region->from.written || region->to.written))
+            return fwp_fail(error, FWP_ERROR_USAGE,
+                            _("the region %s ends at a write, which needs --swo"), region->name);
+    }
+    if (fwp_options_has(run->options, stacks_option.name))
+        return fwp_fail(error, FWP_ERROR_USAGE,
+                        _("--region and --stacks cannot share the core; give only one"));
+    return has_swo || fwp_options_has(run->options, allow_halt_option.name) ||
+           fwp_fail(error, FWP_ERROR_USAGE,
+                    _("--region halts the core at each end; permit that with --allow-halt, or time "
+                      "it between writes with --swo"));
+}
+
 static gboolean record(const FwpBackend *backend, FwpRun *run, GError **error)
 {
-    if (!check_options(run, error) || !fwp_readout_check(run, error))
+    if (!check_options(run, error) || !check_regions(run, error) || !fwp_readout_check(run, error))
         return FALSE;
 
     FwpLink *link =

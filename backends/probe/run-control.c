@@ -7,7 +7,6 @@
 
 #define HALT_TIMEOUT (200 * G_TIME_SPAN_MILLISECOND)
 #define RESET_TIMEOUT (2 * G_TIME_SPAN_SECOND)
-#define N_RESUME_TRIES 3
 
 /* In the order of DCRSR's numbers. */
 enum {
@@ -67,29 +66,48 @@ static gboolean await_status(FwpLink *link, guint port, guint32 bits, gint64 tim
     return FALSE;
 }
 
+gboolean fwp_await_halt(const FwpProbedCore *core, GError **error)
+{
+    return await_status(core->link, core->number, DHCSR_S_HALT, HALT_TIMEOUT, error);
+}
+
+guint fwp_link_batch_read_register(FwpLinkBatch *batch, guint port, guint number)
+{
+    fwp_link_batch_write(batch, port, DCRSR, number);
+
+    guint index = fwp_link_batch_read(batch, port, DHCSR, 1);
+
+    fwp_link_batch_read(batch, port, DCRDR, 1);
+    return index;
+}
+
+gboolean fwp_link_batch_take_register(const FwpLinkBatch *batch, guint index, guint32 *value,
+                                      GError **error)
+{
+    const guint32 *pair = fwp_link_batch_words(batch, index);
+
+    *value = pair[1];
+    if (pair[0] & DHCSR_S_REGRDY)
+        return TRUE;
+    g_set_error_literal(error, FWP_LINK_ERROR, FWP_LINK_ERROR_WAIT,
+                        _("the core is too slow to give its registers; lower the speed"));
+    return FALSE;
+}
+
 static gboolean read_arm_registers(FwpLink *link, guint port, FwpRegisters *registers,
                                    GError **error)
 {
     g_autoptr(FwpLinkBatch) batch = fwp_link_batch_new();
+    guint indices[N_ARM_REGISTERS];
     guint32 values[N_ARM_REGISTERS];
 
-    for (guint i = 0; i < N_ARM_REGISTERS; i++) {
-        fwp_link_batch_write(batch, port, DCRSR, i);
-        fwp_link_batch_read(batch, port, DHCSR, 1);
-        fwp_link_batch_read(batch, port, DCRDR, 1);
-    }
+    for (guint i = 0; i < N_ARM_REGISTERS; i++)
+        indices[i] = fwp_link_batch_read_register(batch, port, i);
     if (!fwp_link_run(link, batch, error))
         return FALSE;
-    for (guint i = 0; i < N_ARM_REGISTERS; i++) {
-        const guint32 *pair = fwp_link_batch_words(batch, 2 * i);
-
-        if (!(pair[0] & DHCSR_S_REGRDY)) {
-            g_set_error_literal(error, FWP_LINK_ERROR, FWP_LINK_ERROR_WAIT,
-                                _("the core is too slow to give its registers; lower the speed"));
+    for (guint i = 0; i < N_ARM_REGISTERS; i++)
+        if (!fwp_link_batch_take_register(batch, indices[i], &values[i], error))
             return FALSE;
-        }
-        values[i] = pair[1];
-    }
     take_arm_registers(registers, values);
     return TRUE;
 }
@@ -116,8 +134,7 @@ gboolean fwp_halt(FwpProbed *target, const FwpProbedCore *core, FwpRegisters *re
     if (!(status & DHCSR_C_DEBUGEN) && !enable_halting(target, port, error))
         return FALSE;
     if (fwp_link_write_word(link, port, DHCSR, DHCSR_KEY | DHCSR_C_DEBUGEN | DHCSR_C_HALT, error) &&
-        await_status(link, port, DHCSR_S_HALT, HALT_TIMEOUT, error) &&
-        read_arm_registers(link, port, registers, error))
+        fwp_await_halt(core, error) && read_arm_registers(link, port, registers, error))
         return TRUE;
     fwp_resume(target, core, NULL);
     return FALSE;
@@ -127,7 +144,7 @@ gboolean fwp_resume(FwpProbed *target, const FwpProbedCore *core, GError **error
 {
     FwpLink *link = target->link;
 
-    for (guint left = N_RESUME_TRIES; left > 0; left--) {
+    for (guint left = FWP_N_RESUME_TRIES; left > 0; left--) {
         g_autoptr(FwpLinkBatch) batch = fwp_link_batch_new();
         GError **last_error = left == 1 ? error : NULL;
 

@@ -4,6 +4,15 @@
 #include "probe/target.h"
 #include "program/unwind.h"
 
+#define FWP_N_RESUME_TRIES 3
+
+/* For a halted Cortex-M: the first adds the reading of the register with DCRSR's @number, and gives
+ * the @index for the second, at which there is a reading of DHCSR. */
+guint fwp_link_batch_read_register(FwpLinkBatch *batch, guint port, guint number);
+gboolean fwp_link_batch_take_register(const FwpLinkBatch *batch, guint index, guint32 *value,
+                                      GError **error);
+gboolean fwp_await_halt(const FwpProbedCore *core, GError **error);
+
 /* Halts @core and reads its registers, unless something else @was_halted it. After a failure it
  * runs again, if it can be told to. */
 gboolean fwp_halt(FwpProbed *target, const FwpProbedCore *core, FwpRegisters *registers,

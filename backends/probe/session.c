@@ -5,6 +5,7 @@
 #include "probe/flash-check.h"
 #include "probe/readings.h"
 #include "probe/run-control.h"
+#include "store/regions.h"
 
 #include <glib/gi18n.h>
 
@@ -33,6 +34,18 @@ FwpKey fwp_session_task(FwpSession *session, FwpProbedCore *core, guint64 value)
 {
     session->asking = core;
     return fwp_tasks_thread(session->tasks, core->number, value);
+}
+
+guint32 fwp_session_core_clock(const FwpSession *session)
+{
+    const FwpProbedCore *core = session->target->cores;
+    const FwpRun *run = session->run;
+    guint32 clock = (guint32)MIN(fwp_options_quantity(run->options, "clock", 0), G_MAXUINT32);
+    guint64 address = 0, size = 0;
+
+    if (!clock && fwp_program_find_symbol(run->program, "SystemCoreClock", &address, &size))
+        fwp_link_read_word(core->link, core->number, address, &clock, NULL);
+    return clock;
 }
 
 gint64 fwp_session_time(const FwpSession *session, gint64 moment)
@@ -208,6 +221,10 @@ static FwpSampler *choose_sampler(FwpSession *session, const char **disturbance,
 
     if (fwp_options_has(options, "swo"))
         return fwp_swo_capture_new(session, error);
+    if (fwp_sink_regions(session->run->sink)) {
+        *disturbance = "halted";
+        return fwp_stopwatch_new(session, error);
+    }
     if (!wants_stacks && !lacks_pc(session->target))
         return fwp_poller_new(session, error);
     if (fwp_options_has(options, "allow-halt")) {
@@ -258,11 +275,16 @@ static gboolean start(Recording *recording, GError **error)
     describe(session, disturbance);
     compare_with_flash(session);
     if (resets &&
-        (!fwp_reset_and_halt(session->target, error) || !fwp_probed_renew(session->target, error) ||
-         !fwp_release_from_reset(session->target, error)))
+        (!fwp_reset_and_halt(session->target, error) || !fwp_probed_renew(session->target, error)))
+        return FALSE;
+
+    FwpSampler *sampler = recording->sampler;
+    gboolean has_begun = !sampler->begin || sampler->begin(sampler, error);
+
+    if (resets && !fwp_release_from_reset(session->target, has_begun ? error : NULL))
         return FALSE;
     session->start = g_get_monotonic_time();
-    return TRUE;
+    return has_begun;
 }
 
 static void restore(FwpSession *session)

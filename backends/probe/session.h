@@ -28,10 +28,14 @@ typedef struct FwpSampler {
     gboolean (*step)(struct FwpSampler *sampler, GError **error);
     /* Records what is left, and frees the sampler. */
     void (*finish)(struct FwpSampler *sampler);
+    /* May be NULL. Comes just before the first step, and with --reset before the first instruction.
+     */
+    gboolean (*begin)(struct FwpSampler *sampler, GError **error);
 } FwpSampler;
 
 FwpSampler *fwp_poller_new(FwpSession *session, GError **error);
 FwpSampler *fwp_halter_new(FwpSession *session, GError **error);
+FwpSampler *fwp_stopwatch_new(FwpSession *session, GError **error);
 FwpSampler *fwp_swo_capture_new(FwpSession *session, GError **error);
 
 /* Takes @link, and records until the run is stopped, its duration is over or the link is lost. */
@@ -39,6 +43,8 @@ gboolean fwp_session_record(FwpRun *run, FwpLink *link, GError **error);
 
 /* The thread for a @value of @core's task variable. */
 FwpKey fwp_session_task(FwpSession *session, FwpProbedCore *core, guint64 value);
+/* In hertz, from --clock or else the firmware's SystemCoreClock; or 0. */
+guint32 fwp_session_core_clock(const FwpSession *session);
 /* The recording's time at a moment of the monotonic clock. */
 gint64 fwp_session_time(const FwpSession *session, gint64 moment);
 /* Says that @n_samples have arrived, up to @time. FALSE means drop them: the disk is behind. */

@@ -22,7 +22,6 @@
 #define FEWEST_READS 8 /* so that a host that stalls does not take that for silence */
 #define FEWEST_PHASES 16
 
-#define DWT_CYCCNTENA 1U
 #define DWT_POSTPRESET_SHIFT 1
 #define DWT_CYCTAP (1U << 9)
 #define DWT_SYNCTAP_24 (1U << 10)
@@ -30,7 +29,6 @@
 #define DWT_EXCTRCENA (1U << 16)
 #define DWT_FIRST_COUNTER (1U << 17)
 #define DWT_SETTINGS 0x003F1E1FU
-#define DWT_NOCYCCNT (1U << 25)
 #define DWT_NOTRCPKT (1U << 27)
 #define FAST_TAP 64
 #define SLOW_TAP 1024
@@ -67,13 +65,7 @@ static gboolean change(FwpSession *session, guint32 address, guint32 mask, guint
 
 static gboolean find_clock(FwpSession *session, guint32 *clock, GError **error)
 {
-    const FwpProbedCore *core = session->target->cores;
-    guint64 address = 0, size = 0;
-
-    *clock = (guint32)MIN(fwp_options_quantity(session->run->options, "clock", 0), G_MAXUINT32);
-    if (!*clock &&
-        fwp_program_find_symbol(session->run->program, "SystemCoreClock", &address, &size))
-        fwp_link_read_word(core->link, core->number, address, clock, NULL);
+    *clock = fwp_session_core_clock(session);
     return *clock || fwp_fail(error, FWP_ERROR_USAGE,
                               _("SWO needs the core's clock; give it as in --clock 72MHz"));
 }
@@ -81,7 +73,7 @@ static gboolean find_clock(FwpSession *session, guint32 *clock, GError **error)
 static gboolean check_core(FwpSession *session, GError **error)
 {
     const FwpProbedCore *core = session->target->cores;
-    gboolean is_mainline = (core->cpuid >> 16 & 0xF) == 0xF;
+    gboolean is_mainline = fwp_is_mainline(core->cpuid);
     guint32 control = DWT_NOTRCPKT;
 
     if (session->target->n_cores > 1)
@@ -154,11 +146,12 @@ gboolean fwp_swo_start(FwpSession *session, const FwpSwoSetup *setup, GError **e
     guint32 timing = DWT_CYCCNTENA | DWT_SYNCTAP_24 | (is_slow ? DWT_CYCTAP : 0) |
                      preset << DWT_POSTPRESET_SHIFT;
 
-    return change(session, ITM_TER, ~0U, ~0U, error) &&
-           change(session, DWT_CTRL, DWT_SETTINGS, timing, error) &&
+    /* The ports come last, so that whatever pre-empts a pass between two of them is seen. */
+    return change(session, DWT_CTRL, DWT_SETTINGS, timing, error) &&
            change(session, DWT_CTRL, DWT_SETTINGS, timing | DWT_PCSAMPLENA | setup->sources,
                   error) &&
-           fwp_swo_tasks_turn(session, &setup->tasks, TRUE, error);
+           fwp_swo_tasks_turn(session, &setup->tasks, TRUE, error) &&
+           change(session, ITM_TER, ~0U, ~0U, error);
 }
 
 static void count_packets(gpointer data, const FwpItmPacket *packets, gsize n_packets)
@@ -204,6 +197,11 @@ static gboolean stop_and_drain(FwpSession *session, const FwpSwoSetup *setup, GB
             return FALSE;
     } while (bytes->len > before && g_get_monotonic_time() < deadline);
     return TRUE;
+}
+
+gboolean fwp_swo_traces_exceptions(const FwpSwoSetup *setup)
+{
+    return (setup->sources & DWT_EXCTRCENA) != 0;
 }
 
 /* Runs @setup's sources for a moment with the fewest samples. Gives the share of the pin's time

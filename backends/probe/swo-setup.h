@@ -17,5 +17,6 @@ GStrv fwp_swo_list_events(void);
 /* Reads --clock, --swo-baud and --event. Leaves the DWT silent, and nothing waiting in the probe.
  */
 gboolean fwp_swo_prepare(FwpSession *session, FwpSwoSetup *setup, GError **error);
+gboolean fwp_swo_traces_exceptions(const FwpSwoSetup *setup);
 /* Sets the DWT going. */
 gboolean fwp_swo_start(FwpSession *session, const FwpSwoSetup *setup, GError **error);

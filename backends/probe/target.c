@@ -10,7 +10,6 @@
 #define N_TRIAL_SAMPLES 8
 #define N_STATUS_READINGS 64
 #define N_RESTORE_TRIES 3
-#define DWT_CTRL_CYCCNTENA 1U
 #define SECURE_SAMPLING_MASK 0xC0U
 #define SECURE_SAMPLING_FORBIDDEN 0x80U
 
@@ -33,6 +32,8 @@ static gboolean set_bits(FwpLink *link, const Change *change, guint32 value, gui
         return TRUE;
     if (change->address == DHCSR)
         after = DHCSR_KEY | (after & DHCSR_C_DEBUGEN ? after & 0xFFFF : 0);
+    if (change->address == FP_CTRL)
+        after |= FP_CTRL_KEY;
     return fwp_link_write_word(link, change->port, change->address, after, error);
 }
 
@@ -77,7 +78,7 @@ static gboolean is_counting(FwpProbed *target, guint port)
     guint32 control = 0;
 
     return fwp_link_read_word(target->link, port, DWT_CTRL, &control, NULL) &&
-           (control & DWT_CTRL_CYCCNTENA);
+           (control & DWT_CYCCNTENA);
 }
 
 static gboolean restore_one(FwpProbed *target, const Change *change)

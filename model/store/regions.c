@@ -49,6 +49,14 @@ double fwp_deadline_ticks(FwpDeadline deadline, double hertz)
     return ticks > 0 ? ticks : INFINITY;
 }
 
+gboolean fwp_region_end_is_at(const FwpRegionEnd *end, guint64 address)
+{
+    for (guint i = 0; end->addresses && i < end->addresses->len; i++)
+        if (g_array_index(end->addresses, guint64, i) == address)
+            return TRUE;
+    return FALSE;
+}
+
 static void end_clear(FwpRegionEnd *end)
 {
     g_clear_pointer(&end->addresses, g_array_unref);

@@ -35,6 +35,7 @@ gboolean fwp_deadline_parse(const char *text, FwpDeadline *deadline, GError **er
 /* In ticks of a clock of @hertz; infinite for none, or for a time with no clock. */
 double fwp_deadline_ticks(FwpDeadline deadline, double hertz);
 
+gboolean fwp_region_end_is_at(const FwpRegionEnd *end, guint64 address);
 void fwp_region_free(FwpRegion *region);
 
 /* NULL until a region is added, which must be before any tracker is made. Takes @region. */

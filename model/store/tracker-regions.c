@@ -159,14 +159,6 @@ static void reach_ends(FwpCore *core, gint64 time, guint index, gboolean is_from
         begin_pass(finder, index, stack, time);
 }
 
-static gboolean has_address(const FwpRegionEnd *end, guint64 address)
-{
-    for (guint i = 0; end->addresses && i < end->addresses->len; i++)
-        if (g_array_index(end->addresses, guint64, i) == address)
-            return TRUE;
-    return FALSE;
-}
-
 static gboolean is_write(const FwpRegionEnd *end, const char *name, gint64 value)
 {
     return end->written && g_str_equal(end->written, name) &&
@@ -179,10 +171,10 @@ static void note_end(FwpCore *core, gint64 time, guint64 address, const char *na
 
     for (guint i = 0; finder && core->top && i < fwp_regions_count(finder->regions); i++) {
         const FwpRegion *region = fwp_regions_get(finder->regions, i);
-        gboolean is_from =
-            name ? is_write(&region->from, name, value) : has_address(&region->from, address);
+        gboolean is_from = name ? is_write(&region->from, name, value)
+                                : fwp_region_end_is_at(&region->from, address);
         gboolean is_to =
-            name ? is_write(&region->to, name, value) : has_address(&region->to, address);
+            name ? is_write(&region->to, name, value) : fwp_region_end_is_at(&region->to, address);
 
         if (is_from || is_to)
             reach_ends(core, time, i, is_from, is_to);

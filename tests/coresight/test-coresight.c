@@ -64,6 +64,23 @@ static void test_simulator(gconstpointer data)
     g_assert_cmpint(n_listed, ==, n_instructions);
 }
 
+/* A pass from one instruction to the next is one long, even in the middle of a block. */
+static void test_regions(gconstpointer data)
+{
+    const char *traced = save_stream("bare", traces[GPOINTER_TO_UINT(data)]);
+    g_autoptr(Csv) functions = report_csv(traced, "--elf", elf);
+    gint64 start = look_up(functions, "service", "address");
+    g_autofree char *inner = g_strdup_printf("inner=0x%x..0x%x", (guint)start, (guint)start + 2);
+    g_autoptr(Csv) regions = report_csv(traced, "--elf", elf, "--table", "regions", "--region",
+                                        "relay", "--region", inner);
+
+    g_assert_cmpint(look_up(regions, "relay", "count"), ==, 300);
+    g_assert_cmpint(look_up(regions, "relay", "max"), ==, look_up(functions, "relay", "max"));
+    g_assert_cmpint(look_up(regions, "inner", "count"), ==, 100);
+    g_assert_cmpint(look_up(regions, "inner", "min"), ==, 1);
+    g_assert_cmpint(look_up(regions, "inner", "max"), ==, 1);
+}
+
 static void test_wrapped_buffer(void)
 {
     g_autoptr(GByteArray) dump = frame_stream(traces[FWP_PROTOCOL_ETMV4], 16);
@@ -225,6 +242,13 @@ static void test_stm_rates(void)
     g_assert_cmpint(look_up(channels, "master 5 channel 2", "count"), ==, 2);
     g_assert_cmpfloat(csv_real(channels, 0, "per_second"), ==, 200);
     g_assert_cmpint(look_up(channels, "master 5 channel 7", "count"), ==, 1);
+
+    g_autoptr(Csv) regions =
+        report_csv(save_stream("stm", stream), "--table", "regions", "--region",
+                   "a=write:master 5 channel 2=0x2a..write:master 5 channel 7");
+
+    g_assert_cmpint(look_up(regions, "a", "count"), ==, 1);
+    g_assert_cmpint(look_up(regions, "a", "max"), ==, 10);
 }
 
 static void test_samples(void)
@@ -258,6 +282,10 @@ int main(int argc, char **argv)
     g_test_add_func("/coresight/samples", test_samples);
     g_test_add_data_func("/coresight/etmv3", GUINT_TO_POINTER(FWP_PROTOCOL_ETMV3), test_simulator);
     g_test_add_data_func("/coresight/etmv4", GUINT_TO_POINTER(FWP_PROTOCOL_ETMV4), test_simulator);
+    g_test_add_data_func("/coresight/etmv3-regions", GUINT_TO_POINTER(FWP_PROTOCOL_ETMV3),
+                         test_regions);
+    g_test_add_data_func("/coresight/etmv4-regions", GUINT_TO_POINTER(FWP_PROTOCOL_ETMV4),
+                         test_regions);
     g_test_add_func("/coresight/wrapped-buffer", test_wrapped_buffer);
     g_test_add_func("/coresight/dropped-byte", test_dropped_byte);
     g_test_add_func("/coresight/wrong-program", test_wrong_program);

@@ -313,6 +313,45 @@ static void test_blinky(void)
     g_assert_cmpuint(n_found, ==, 527);
 }
 
+static const char *save_passes(void)
+{
+    g_autoptr(GByteArray) stream = g_byte_array_new();
+
+    for (guint i = 0; i < 20; i++) {
+        put_port(stream, 3, 1, 1);
+        put(stream, 0x45, 1); /* comparator 0 matches */
+        put_time(stream, 100);
+        put_enter(stream, 15);
+        put_time(stream, 10);
+        put_exit(stream, 15);
+        put_return(stream, 0);
+        put_time(stream, 7 + i);
+        if (i == 19)
+            put(stream, 0x70); /* an overflow */
+        put_data_write(stream, 1, 4, 5);
+        put_time(stream, 20);
+        put_port(stream, 3, 1, 2);
+        put_time(stream, 3);
+    }
+    return save_stream("passes", stream);
+}
+
+static void test_regions(void)
+{
+    const char *path = save_passes();
+    g_autoptr(Csv) regions = report_csv(path, "--table", "regions", "--symbols", symbols(),
+                                        "--itm-place", "0=high", "--itm-watch", "1=0x20000000:u32",
+                                        "--region", "ports=write:port 3=1..write:port 3=2",
+                                        "--region", "mixed=high..write:0x20000000:u32=5");
+
+    assert_column(regions, NULL, NULL, "count", "19|19");
+    assert_column(regions, NULL, NULL, "abandoned", "1|1");
+    assert_column(regions, NULL, NULL, "min", "33|30");
+    assert_column(regions, NULL, NULL, "max", "33|30");
+    assert_column(regions, NULL, NULL, "gross_max", "58|55");
+    assert_refuses(run_fwprof("report", path, "--region", "r=write:a..write:b"), 2, "--itm-watch");
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -326,6 +365,7 @@ int main(int argc, char **argv)
     g_test_add_func("/itm/ports", test_ports);
     g_test_add_func("/itm/two-sources", test_two_sources);
     g_test_add_func("/itm/framed-equals-bare", test_framed_equals_bare);
+    g_test_add_func("/itm/regions", test_regions);
     g_test_add_func("/itm/real/stm32f105", test_stm32f105);
     g_test_add_func("/itm/real/blinky", test_blinky);
     return g_test_run();

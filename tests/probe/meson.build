@@ -24,3 +24,18 @@ test('probe-readout',
   depends: [fwprof, self_recording],
   kwargs: test_defaults,
 )
+
+marks_firmware = []
+foreach core : ['m0', 'm3', 'm33']
+  marks_firmware += custom_target('marks-' + core,
+    input: ['marks.c', '../coverage/firmware/link.ld'],
+    output: 'marks-@0@.elf'.format(core),
+    command: [arm_gcc, '-mcpu=cortex-' + core, '-g', '-nostdlib', '@INPUT0@', '-T', '@INPUT1@',
+              '-o', '@OUTPUT@'],
+  )
+endforeach
+test('probe-regions',
+  executable('test-timing', 'test-timing.c', dependencies: [rig_dep, fixture_dep]),
+  depends: [fwprof, marks_firmware, region_firmware],
+  kwargs: test_defaults,
+)

@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #define FLASH_START 0x08000000
-#define BREAKPOINT (FLASH_START + 0x200)
+#define BREAKPOINT (FLASH_START + 0x20) /* in the vector table, so it never runs */
 
 static void test_unplug(gconstpointer link)
 {

@@ -1,18 +1,7 @@
 /* Regions and filters by state, on the simulator through the command line. */
 #include "fixture.h"
 
-static guint line_of(const char *word)
-{
-    g_autofree char *text = NULL;
-    g_autofree char *comment = g_strdup_printf("/* %s */", word);
-    guint line = 1;
-
-    g_assert_true(
-        g_file_get_contents(source_path("tests/regions/firmware/passes.c"), &text, NULL, NULL));
-    for (const char *at = text, *end = strstr(text, comment); at < end; at++)
-        line += *at == '\n';
-    return line;
-}
+#define line_of(word) source_line("tests/regions/firmware/passes.c", word)
 
 static const char *between(const char *from, const char *to)
 {
@@ -98,7 +87,7 @@ static void test_across_threads(void)
     const char *const ways[] = {between("wakes", "woken_up"), "r=write:woken=1..write:woken=0"};
 
     for (guint i = 0; i < G_N_ELEMENTS(ways); i++) {
-        record("ticks", "--region", ways[i], "--watch", "woken");
+        record("ticks", "--region", ways[i]);
 
         g_autoptr(Csv) regions = table("regions");
         g_autoptr(Csv) passes = table("passes");

@@ -75,3 +75,15 @@ void assert_columns(Csv *csv, const char *columns, const char *expected)
     g_assert_cmpstr(actual->str, ==, expected);
     csv_free(csv);
 }
+
+guint source_line(const char *file, const char *word)
+{
+    g_autofree char *text = NULL;
+    g_autofree char *comment = g_strdup_printf("/* %s */", word);
+    guint line = 1;
+
+    g_assert_true(g_file_get_contents(source_path(file), &text, NULL, NULL));
+    for (const char *at = text, *end = strstr(text, comment); at < end; at++)
+        line += *at == '\n';
+    return line;
+}

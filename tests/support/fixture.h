@@ -27,4 +27,7 @@ Csv *table_csv(FwpSnapshot *snapshot, const char *id, const FwpFilter *filter);
 /* Checks the named @columns, "a,b", against @expected, "1,2\n3,4\n". Frees @csv. */
 void assert_columns(Csv *csv, const char *columns, const char *expected);
 
+/* The line of the source tree's @file that has @word alone in a comment. */
+guint source_line(const char *file, const char *word);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fixture, fixture_free)

@@ -1,6 +1,7 @@
 #include "sim/profile/watches.h"
 
 #include "base/error.h"
+#include "store/regions.h"
 
 #include <glib/gi18n.h>
 
@@ -119,15 +120,33 @@ static void watch_clear(gpointer data)
     fwp_variable_free(((Watch *)data)->variable);
 }
 
+/* @expressions, and the variables at whose writes regions end. */
+static GStrv list_watched(const FwpRegions *regions, const char *const *expressions)
+{
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+
+    g_strv_builder_addv(all, (const char **)expressions);
+    for (guint i = 0; regions && i < fwp_regions_count(regions); i++) {
+        const FwpRegion *region = fwp_regions_get(regions, i);
+
+        if (region->from.written)
+            g_strv_builder_add(all, region->from.written);
+        if (region->to.written)
+            g_strv_builder_add(all, region->to.written);
+    }
+    return g_strv_builder_end(all);
+}
+
 FwpWatches *fwp_watches_new(FwpCpu *cpu, FwpProfiler *profiler, FwpSink *sink,
                             const FwpProgram *program, const char *const *expressions,
                             GError **error)
 {
     g_autoptr(FwpWatches) watches = g_new(FwpWatches, 1);
+    g_auto(GStrv) all = list_watched(fwp_sink_regions(sink), expressions);
 
     *watches = (FwpWatches){cpu, profiler, g_array_new(FALSE, FALSE, sizeof(Watch))};
     g_array_set_clear_func(watches->all, watch_clear);
-    for (const char *const *expression = expressions; *expression; expression++)
+    for (const char *const *expression = (const char *const *)all; *expression; expression++)
         if (!g_strv_contains(expression + 1, *expression) &&
             !add_watch(watches, sink, program, *expression, error))
             return NULL;

@@ -2,27 +2,26 @@
  */
 #include "core.h"
 
+#include "comparators.h"
 #include "sim/arm/arm.h"
 
 #define ITM_TCR 0xE0000E80U
 #define DWT_CTRL 0xE0001000U
-#define DWT_COMP(number) (0xE0001020U + 16 * (number))
-#define DWT_FUNCTION(number) (DWT_COMP(number) + 8)
-#define N_COMPARATORS 4
 #define DHCSR 0xE000EDF0U
 #define DEMCR 0xE000EDFCU
 #define TPIU_ACPR 0xE0040010U
 #define DBGMCU_CR 0xE0042004U
+#define FP_CTRL 0xE0002000U
 #define TRACE_FIFO_BYTES 64
 
-static guint32 get(const Core *core, guint32 address)
+guint32 core_get(const Core *core, guint32 address)
 {
     return GPOINTER_TO_UINT(g_hash_table_lookup(core->registers, GUINT_TO_POINTER(address)));
 }
 
 static gboolean is_tracing(const Core *core)
 {
-    return (get(core, DEMCR) >> 24 & 1) != 0;
+    return (core_get(core, DEMCR) >> 24 & 1) != 0;
 }
 
 static gboolean is_mainline(const Core *core)
@@ -32,22 +31,27 @@ static gboolean is_mainline(const Core *core)
 
 guint32 core_swo_baud(const Core *core)
 {
-    gboolean is_plain_uart = get(core, 0xE00400F0U) == 2 && !(get(core, 0xE0040304U) & 2);
+    gboolean is_plain_uart = core_get(core, 0xE00400F0U) == 2 && !(core_get(core, 0xE0040304U) & 2);
 
-    return is_plain_uart && get(core, DBGMCU_CR) & 0x20 ? BOARD_CLOCK / (get(core, TPIU_ACPR) + 1)
-                                                        : 0;
+    return is_plain_uart && (core->is_armv8 || core_get(core, DBGMCU_CR) & 0x20)
+               ? BOARD_CLOCK / (core_get(core, TPIU_ACPR) + 1)
+               : 0;
+}
+
+gboolean core_sends(const Core *core, guint32 bits)
+{
+    return is_tracing(core) && is_mainline(core) && (core_get(core, ITM_TCR) & bits) == bits;
 }
 
 static gboolean emits(const Core *core, guint enable_bit)
 {
-    return (get(core, DWT_CTRL) >> enable_bit & 1) && is_tracing(core) && is_mainline(core) &&
-           (get(core, ITM_TCR) & 9) == 9;
+    return (core_get(core, DWT_CTRL) >> enable_bit & 1) && core_sends(core, 9);
 }
 
 /* A packet and its timestamp, unless the pin is too far behind. */
-static void emit(Core *core, guint8 header, guint32 payload)
+void core_emit(Core *core, guint8 header, guint32 payload)
 {
-    gint64 now = core->machine->cpu->time, byte_time = 10 * (get(core, TPIU_ACPR) + 1);
+    gint64 now = core->machine->cpu->time, byte_time = 10 * (core_get(core, TPIU_ACPR) + 1);
     guint before = core->swo->len;
 
     if (core->pin_free - now > TRACE_FIFO_BYTES * byte_time) {
@@ -59,7 +63,10 @@ static void emit(Core *core, guint8 header, guint32 payload)
     core->has_overflowed = FALSE;
     g_byte_array_append(core->swo, &header, 1);
     g_byte_array_append(core->swo, (const guint8 *)&payload, 1 << ((header & 3) - 1));
-    if (get(core, ITM_TCR) & 2 && now > core->last_stamp) {
+    if (core_get(core, ITM_TCR) & 2 && now == core->last_stamp && header != 0x0E) {
+        /* Silicon stamps both packets at once. Only the return after an exit can do without. */
+        g_byte_array_append(core->swo, (const guint8[]){0xC0, 0}, 2);
+    } else if (core_get(core, ITM_TCR) & 2 && now > core->last_stamp) {
         g_byte_array_append(core->swo, &(guint8){0xC0}, 1);
         for (guint32 left = MIN(now - core->last_stamp, 1999999); left; left >>= 7)
             g_byte_array_append(core->swo, &(guint8){(left & 0x7F) | (left > 0x7F) << 7}, 1);
@@ -71,7 +78,7 @@ static void emit(Core *core, guint8 header, guint32 payload)
 static void emit_exception(Core *core, guint action, guint number)
 {
     if (emits(core, 16))
-        emit(core, 0x0E, action << 12 | number);
+        core_emit(core, 0x0E, action << 12 | number);
 }
 
 static void on_entry(gpointer core, const FwpExceptionEntry *entry)
@@ -84,22 +91,6 @@ static void on_leave(gpointer core, guint number, const FwpContext *resumed)
     emit_exception(core, 2, number);
     if (resumed)
         emit_exception(core, 3, 0);
-}
-
-static gboolean traces_writes(const Core *core, guint comparator)
-{
-    return get(core, DWT_FUNCTION(comparator)) == 0xD && (get(core, ITM_TCR) & 9) == 9;
-}
-
-static void on_watched_write(gpointer data, guint32 address, guint size)
-{
-    Core *core = data;
-    guint32 value = 0;
-
-    for (guint i = 0; i < N_COMPARATORS; i++)
-        if (traces_writes(core, i) && address == get(core, DWT_COMP(i)) &&
-            fwp_machine_read(core->machine, address, &value, size))
-            emit(core, 0x8C | i << 4 | MIN(size, 3), value);
 }
 
 static guint64 find_block_end(gpointer core, guint32 address)
@@ -158,9 +149,8 @@ static void power_on(Core *core)
     g_assert_nonnull(core->machine);
     core->machine->cpu->observer = &observer;
     core->machine->cpu->observer_data = core;
-    core->machine->memory->on_watched_write = on_watched_write;
-    core->machine->memory->watch_data = core;
     core->last_stamp = core->next_sample = core->pin_free = 0;
+    comparators_attach(core);
     for (const FwpSegment *segment = segments; old && segment < segments + n_segments; segment++)
         fwp_machine_write(core->machine, segment->load_address,
                           old->memory->bytes + segment->load_address, segment->n_bytes);
@@ -175,6 +165,7 @@ Core *core_new(const BoardConfig *config, const char *firmware, BoardCounts *cou
     g_assert_nonnull(images->pdata[0]);
     *core = (Core){config, counts, fwp_program_new(images, NULL),
                    .registers = g_hash_table_new(NULL, NULL), .swo = g_byte_array_new()};
+    core->cycle_count = G_MAXUINT32 - 20000; /* any value will do, and this one soon wraps */
     power_on(core);
     core_run(core, BOARD_CLOCK / 100);
     return core;
@@ -193,21 +184,17 @@ void core_reset(Core *core)
 {
     power_on(core);
     core->was_reset = TRUE;
-    core->is_halted = (get(core, DHCSR) & 1) && (get(core, DEMCR) & 1 || get(core, DHCSR) & 2);
+    core->is_halted =
+        (core_get(core, DHCSR) & 1) && (core_get(core, DEMCR) & 1 || core_get(core, DHCSR) & 2);
 }
 
 gboolean core_hit_breakpoint(Core *core, guint32 address)
 {
-    guint32 wanted = (address & 2 ? 0x80000001U : 0x40000001U) | (address & 0x1FFFFFFCU);
-    gboolean is_set = FALSE;
-
-    for (guint i = 0; i < 6; i++)
-        is_set |= get(core, 0xE0002008U + 4 * i) == wanted;
-    if (!is_set || !(get(core, 0xE0002000U) & get(core, DHCSR) & 1))
+    if (!comparators_break_at(core, address) || !(core_get(core, DHCSR) & 1))
         return FALSE;
     core->is_halted = TRUE;
     g_hash_table_insert(core->registers, GUINT_TO_POINTER(DHCSR),
-                        GUINT_TO_POINTER(get(core, DHCSR) | 2));
+                        GUINT_TO_POINTER(core_get(core, DHCSR) | 2));
     return TRUE;
 }
 
@@ -224,32 +211,28 @@ static void run_to(Core *core, gint64 time)
     FwpCpu *cpu = core->machine->cpu;
     gboolean counts_sleep = emits(core, 19);
 
-    while (cpu->time < time) {
-        if (fwp_machine_run(core->machine, counts_sleep ? 1 : time - cpu->time) != FWP_STOP_TIME)
-            cpu->time = MAX(cpu->time, time);
+    while (cpu->time < time && !core->is_halted) {
+        comparators_run(core, counts_sleep ? 1 : time - cpu->time);
         if (counts_sleep && cpu->is_asleep && ++core->slept % 256 == 0)
-            emit(core, 0x05, 1 << 2);
+            core_emit(core, 0x05, 1 << 2);
     }
 }
 
 void core_run(Core *core, gint64 cycles)
 {
     const FwpCpu *cpu = core->machine->cpu;
-    guint32 control = get(core, DWT_CTRL);
+    guint32 control = core_get(core, DWT_CTRL);
     gint64 end = cpu->time + cycles, period = ((control >> 1 & 15) + 1)
                                               << (control & 0x200 ? 10 : 6);
 
     if (core->is_halted)
         return;
-    for (guint i = 0; emits(core, 0) && i < N_COMPARATORS; i++)
-        if (traces_writes(core, i))
-            fwp_memory_watch(core->machine->memory, get(core, DWT_COMP(i)), 4);
     if (core->next_sample < cpu->time - period)
         core->next_sample = core->last_stamp = cpu->time;
     for (; emits(core, 12) && control & 1 && core->next_sample < end; core->next_sample += period) {
         run_to(core, core->next_sample);
         core->counts->n_samples++;
-        emit(core, cpu->is_asleep ? 0x15 : 0x17, cpu->is_asleep ? 0 : cpu->pc);
+        core_emit(core, cpu->is_asleep ? 0x15 : 0x17, cpu->is_asleep ? 0 : cpu->pc);
     }
     run_to(core, end);
 }
@@ -275,7 +258,7 @@ guint core_count_changed_registers(const Core *core)
 
 static guint32 read_status(Core *core)
 {
-    guint32 status = get(core, DHCSR) | 1U << 16 | core->was_reset << 25 |
+    guint32 status = core_get(core, DHCSR) | 1U << 16 | core->was_reset << 25 |
                      (core->is_halted ? 1U << 17 : core->machine->cpu->is_asleep << 18 | 1U << 24);
 
     core->was_reset = FALSE;
@@ -292,9 +275,11 @@ static guint32 read_debug_register(Core *core, guint32 address)
     case 0xE000101CU:
         return is_tracing(core) && !core->config->lacks_pcsr ? core_sample(core) : 0;
     case DWT_CTRL:
-        return is_mainline(core) ? get(core, address) | 4U << 28 : 2U << 28;
-    case 0xE0002000U: /* FP_CTRL */
-        return get(core, address) | 0x260;
+        return is_mainline(core) ? core_get(core, address) | 4U << 28 : 2U << 28;
+    case 0xE0001004U:
+        return is_mainline(core) && is_tracing(core) ? core->cycle_count : 0;
+    case FP_CTRL:
+        return comparators_read_fp_ctrl(core);
     case 0xE0040FC8U: /* the TPIU has a UART */
         return 0xCA1;
     case 0xE00FFFE4U: /* the ROM table names ST */
@@ -302,7 +287,7 @@ static guint32 read_debug_register(Core *core, guint32 address)
     case 0xE00FFFE8U:
         return 0x0A;
     default:
-        return get(core, address);
+        return core_get(core, address) | comparators_identify(core, address);
     }
 }
 
@@ -330,7 +315,10 @@ static void write_control(Core *core, guint32 value)
     core->counts->n_halts += halts && !core->is_halted;
     core->counts->n_samples += halts && !core->is_halted;
     core->counts->n_resumes += !halts && core->is_halted;
-    core->is_halted = halts;
+    if (core->is_halted && !halts)
+        comparators_leave_halt(core, (value & 5) == 5);
+    else
+        core->is_halted = halts;
 }
 
 static void select_register(Core *core, guint32 selector)
@@ -343,7 +331,7 @@ static void select_register(Core *core, guint32 selector)
 
 static void write_debug_register(Core *core, guint32 address, guint32 value)
 {
-    gboolean is_lock = (address & 0xFFF) == 0xFB0;
+    gboolean is_ignored = (address & 0xFFF) == 0xFB0 || (address == FP_CTRL && !(value & 2));
 
     if (address == 0xE000EDF4U) {
         select_register(core, value);
@@ -353,10 +341,12 @@ static void write_debug_register(Core *core, guint32 address, guint32 value)
         write_control(core, value);
         g_hash_table_insert(core->registers, GUINT_TO_POINTER(address),
                             GUINT_TO_POINTER(value & 0xF));
-    } else if (address != DHCSR && address != 0xE000ED30U && !is_lock &&
+    } else if (address != DHCSR && address != 0xE000ED30U && !is_ignored &&
                (address >= 0xE0002000U || is_tracing(core))) {
-        value &= address == DWT_CTRL ? 0xFFFFFF : address == 0xE0002000U ? 1 : ~0U;
+        value &= address == DWT_CTRL ? 0xFFFFFF : address == FP_CTRL ? 1 : ~0U;
+        value &= ~comparators_identify(core, address);
         g_hash_table_insert(core->registers, GUINT_TO_POINTER(address), GUINT_TO_POINTER(value));
+        comparators_update(core);
     }
 }
 

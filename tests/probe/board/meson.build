@@ -1,4 +1,4 @@
-board_parts = static_library('board-parts', 'chip.c', 'core.c', 'dap.c', 'usbfs.c',
+board_parts = static_library('board-parts', 'chip.c', 'comparators.c', 'core.c', 'dap.c', 'usbfs.c',
   dependencies: backends_dep,
 )
 # OpenOCD loads this too, so it cannot have a sanitizer.
