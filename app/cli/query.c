@@ -99,24 +99,26 @@ static gboolean find_ticks(const FwpQuery *query, double seconds, gint64 *ticks,
     return TRUE;
 }
 
+static gboolean narrow_filter(FwpQuery *query, const char *when, const char *during, GError **error)
+{
+    GArray *windows = NULL;
+
+    query->filter.when = when;
+    query->filter.during = during;
+
+    gboolean is_resolved = fwp_filter_resolve(&query->filter, query->snapshot, &windows, error);
+
+    if (windows)
+        g_ptr_array_add(query->windows, windows);
+    return is_resolved;
+}
+
 static gboolean find_windows(FwpQuery *query, GError **error)
 {
-    g_autoptr(GArray) windows =
-        query->during ? fwp_windows_of_region(query->snapshot, query->during, error) : NULL;
-
-    if (query->during && !windows)
-        return FALSE;
-    for (guint i = 0; query->when && query->when[i]; i++) {
-        GArray *more = fwp_windows_when(query->snapshot, query->when[i], error);
-
-        if (!more)
+    for (guint i = 0; query->when && query->when[i]; i++)
+        if (!narrow_filter(query, query->when[i], NULL, error))
             return FALSE;
-        windows = fwp_windows_intersect(windows, more);
-    }
-    query->filter.windows = windows;
-    if (windows)
-        g_ptr_array_add(query->windows, g_steal_pointer(&windows));
-    return TRUE;
+    return narrow_filter(query, NULL, query->during, error);
 }
 
 gboolean fwp_query_open(FwpQuery *query, GError **error)

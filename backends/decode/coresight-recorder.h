@@ -18,7 +18,7 @@ void fwp_coresight_recorder_free(FwpCoresightRecorder *recorder);
 void fwp_coresight_recorder_start(FwpCoresightRecorder *recorder, guint buffer,
                                   FwpSwoFraming framing);
 /* An FwpTraceConsumer: gives the time up to which all is recorded. */
-gint64 fwp_coresight_recorder_feed(gpointer recorder, const guint8 *bytes, gsize size);
+gint64 fwp_coresight_recorder_feed(gpointer data, const guint8 *bytes, gsize size);
 /* Warns of code that is missing or may be wrong, and fails if it is plainly wrong. */
 gboolean fwp_coresight_recorder_finish(FwpCoresightRecorder *recorder, GError **error);
 

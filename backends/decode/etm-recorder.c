@@ -96,7 +96,7 @@ G_GNUC_NO_INLINE static void describe_piece(FwpEtmRecorder *recorder, const FwpE
 {
     const FwpProgram *program = recorder->unit->program;
     g_autoptr(GByteArray) steps = g_byte_array_new();
-    guint64 last = block->address;
+    guint64 last = 0;
 
     *piece =
         (Piece){block->address, block->size, block->exit == FWP_ETM_NOT_TAKEN,

@@ -20,6 +20,6 @@ FwpEtmRecorder *fwp_etm_recorder_new(FwpSink *sink, FwpTracker *tracker, const F
 void fwp_etm_recorder_free(FwpEtmRecorder *recorder);
 
 /* An FwpEtmHandler. */
-void fwp_etm_recorder_take(gpointer recorder, const FwpEtmStep *step);
+void fwp_etm_recorder_take(gpointer data, const FwpEtmStep *step);
 void fwp_etm_recorder_finish(FwpEtmRecorder *recorder);
 const FwpEtmCounts *fwp_etm_recorder_counts(const FwpEtmRecorder *recorder);

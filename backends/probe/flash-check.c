@@ -47,10 +47,12 @@ static FwpFlashCheck compare(FwpProbed *target, const FwpProbedCore *core, const
 {
     FwpFlashCheck result = {.n_compared = piece->size, .first_difference = G_MAXUINT64};
     guint8 actual[PIECE_SIZE];
-    gboolean is_read =
-        fwp_link_read(target->link, core->number, piece->address, actual, piece->size, NULL) ||
-        fwp_link_read(target->link, core->number, piece->address, actual, piece->size, NULL);
+    gboolean is_read = FALSE;
 
+    /* One failed read may be a passing WAIT. */
+    for (guint tries = 0; tries < 2 && !is_read; tries++)
+        is_read =
+            fwp_link_read(target->link, core->number, piece->address, actual, piece->size, NULL);
     for (gsize i = 0; i < piece->size; i++) {
         if (is_read && actual[i] == piece->bytes[i])
             continue;
