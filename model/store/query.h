@@ -45,6 +45,9 @@ void fwp_track_envelope(const FwpTrack *track, FwpRange range, FwpPixel *pixels,
 guint64 fwp_track_n_rows(const FwpTrack *track);
 /* The position of the first row that starts at or after @time. */
 guint64 fwp_track_find(const FwpTrack *track, gint64 time);
+/* The start of the largest stretch of at most @max_rows around @position that is summed up as one:
+ * totals from there are quick. */
+guint64 fwp_track_round_position(const FwpTrack *track, guint64 position, guint64 max_rows);
 /* Returns how many it read. */
 guint fwp_track_read(const FwpTrack *track, guint64 position, FwpRow *rows, guint n_rows);
 

@@ -177,7 +177,7 @@ static const FwpRecord *replay_index(FwpRecording *recording, GBytes *file, cons
 
         if (!replay_record(recording, file, offsets[i], record))
             return NULL;
-        if (record->type == FWP_RECORD_COMMIT)
+        if (record && record->type == FWP_RECORD_COMMIT)
             commit = record;
     }
     recording->replayed = g_bytes_get_size(file);

@@ -39,6 +39,30 @@ guint64 fwp_track_find(const FwpTrack *track, gint64 time)
     return count_before(track, (const FwpNode *)track->roots->data, track->roots->len, time);
 }
 
+static guint64 round_among(const FwpTrack *track, const FwpNode *nodes, guint n_nodes,
+                           guint64 position, guint64 max_rows)
+{
+    FwpNode children[FWP_NODE_CHILDREN];
+    guint64 start = 0;
+    guint i = 0;
+
+    for (; i < n_nodes && start + nodes[i].n_rows <= position; i++)
+        start += nodes[i].n_rows;
+    if (i == n_nodes || nodes[i].n_rows <= max_rows)
+        return start;
+    if (nodes[i].level == 0)
+        return position;
+    return start + round_among(track, children,
+                               fwp_track_read_children(track, &nodes[i], children, NULL),
+                               position - start, max_rows);
+}
+
+guint64 fwp_track_round_position(const FwpTrack *track, guint64 position, guint64 max_rows)
+{
+    return round_among(track, (const FwpNode *)track->roots->data, track->roots->len, position,
+                       max_rows);
+}
+
 typedef struct {
     const FwpTrack *track;
     guint64 skip;

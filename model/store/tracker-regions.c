@@ -81,7 +81,7 @@ static void end_pass(FwpPassFinder *finder, guint index, const FwpStack *ender, 
     FwpRow row = fwp_stack_row(pass.stack, pass.lane.thread, pass.start, time, ender != NULL);
 
     /* From one thread to another, all the time between belongs to the pass. */
-    if (ender != pass.stack && row.value != FWP_UNMEASURED)
+    if (ender && ender != pass.stack && row.value != FWP_UNMEASURED)
         row.value = row.span;
     g_array_remove_index(finder->open, index);
     fwp_regions_add_pass(finder->regions, pass.lane, pass.stack->core->tracker->config.unit, row);

@@ -5,6 +5,7 @@
 
 #include <math.h>
 
+#define MIN_BLOCKS 10
 #define MAX_BLOCKS 16
 #define NORMAL_QUANTILE 1.959964
 
@@ -54,11 +55,11 @@ static void fold_blocks(FwpIntervals *intervals, const FwpSnapshot *snapshot,
     FwpFilter block = *filter;
     gint64 start = G_MAXINT64;
     FwpRow row;
-    /* Blocks that end at round positions are made of the store's own sums. */
-    guint64 step = G_GUINT64_CONSTANT(1) << (g_bit_storage(n_rows / MAX_BLOCKS) - 1);
 
     for (guint i = 0; track && i < MAX_BLOCKS; i++) {
-        guint64 position = (first + n_rows * i / MAX_BLOCKS) / step * step;
+        /* Blocks that end at round positions are made of the store's own sums. */
+        guint64 position =
+            fwp_track_round_position(track, first + n_rows * i / MAX_BLOCKS, n_rows / MIN_BLOCKS);
 
         if (!fwp_track_read(track, MAX(position, first), &row, 1))
             break;

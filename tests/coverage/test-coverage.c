@@ -53,13 +53,13 @@ static void test_skipped_conditional_code_did_not_run(void)
 
 static const char *run_under_gcov(void)
 {
+    static const char script[] =
+        "cd \"$0\" && rm -f *.gcda && gcc -O0 --coverage -c library.c suite.c && "
+        "gcc --coverage library.o suite.o && ./a.out && "
+        "gcov -b --json-format library.c && lcov -q -c -d . -o host.info";
+
     copy_suite("host");
-    assert_succeeds(
-        run_program("sh", "-c",
-                    "cd \"$0\" && rm -f *.gcda && gcc -O0 --coverage -c library.c suite.c && "
-                    "gcc --coverage library.o suite.o && ./a.out && "
-                    "gcov -b --json-format library.c && lcov -q -c -d . -o host.info",
-                    scratch_path("host")));
+    assert_succeeds(run_program("sh", "-c", script, scratch_path("host")));
     return scratch_path("host/library.gcda");
 }
 
@@ -94,6 +94,8 @@ static void test_agrees_with_gcov(void)
 
 static void test_exports(void)
 {
+    static const char summary[] = "concat(count(//line[@hits>0]), '/', count(//line), ' "
+                                  "', /*/@lines-valid, ' ', //class/@filename)";
     const char *run = record_suite("plain", "-O0");
     const char *lcov = scratch_path("out.info"), *xml = scratch_path("out.xml");
 
@@ -103,10 +105,7 @@ static void test_exports(void)
 
     g_autoptr(Outcome) html =
         run_program("genhtml", "--branch-coverage", lcov, "-o", scratch_path("html"));
-    g_autoptr(Outcome) counts = run_program("xmllint", "--xpath",
-                                            "concat(count(//line[@hits>0]), '/', count(//line), ' "
-                                            "', /*/@lines-valid, ' ', //class/@filename)",
-                                            xml);
+    g_autoptr(Outcome) counts = run_program("xmllint", "--xpath", summary, xml);
 
     g_assert_nonnull(strstr(html->out, "(12 of 17 lines)"));
     g_assert_nonnull(strstr(html->out, "(2 of 3 functions)"));

@@ -10,6 +10,6 @@ typedef struct {
     unsigned long code;
     int error;
     struct usbdevfs_urb *address; /* in the program, or NULL */
-    struct usbdevfs_urb urb;
     unsigned char buffer[1024];
+    struct usbdevfs_urb urb;
 } RelayMessage;

@@ -75,7 +75,7 @@ int main(void)
 
     start_systick(9973);
     SHPR3 = 0xffff0000;
-    setjmp(escape);
+    (void)setjmp(escape);
     while (++round < ROUNDS) {
         state = functions[state >> 30](leaf(state));
         state = longer_tail(leaf(state)) + recurse(round % 5000 ? state >> 30 : 300, state);
