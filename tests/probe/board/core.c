@@ -53,6 +53,7 @@ void core_emit(Core *core, guint8 header, guint32 payload)
 {
     gint64 now = core->machine->cpu->time, byte_time = 10 * (core_get(core, TPIU_ACPR) + 1);
     guint before = core->swo->len;
+    gboolean is_return = header == 0x0E && payload >> 12 == 3;
 
     if (core->pin_free - now > TRACE_FIFO_BYTES * byte_time) {
         core->has_overflowed = TRUE;
@@ -63,7 +64,7 @@ void core_emit(Core *core, guint8 header, guint32 payload)
     core->has_overflowed = FALSE;
     g_byte_array_append(core->swo, &header, 1);
     g_byte_array_append(core->swo, (const guint8 *)&payload, 1 << ((header & 3) - 1));
-    if (core_get(core, ITM_TCR) & 2 && now == core->last_stamp && header != 0x0E) {
+    if (core_get(core, ITM_TCR) & 2 && now == core->last_stamp && !is_return) {
         /* Silicon stamps both packets at once. Only the return after an exit can do without. */
         g_byte_array_append(core->swo, (const guint8[]){0xC0, 0}, 2);
     } else if (core_get(core, ITM_TCR) & 2 && now > core->last_stamp) {
