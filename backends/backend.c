@@ -54,7 +54,7 @@ const FwpOption fwp_option_duration = {
     FWP_OPTION_TIME,
     "TIME",
     N_("Duration"),
-    N_("Stop after this much of the target's time, such as 2s or 500ms"),
+    N_("Stop after this long, such as 2s or 500ms: simulated time, or the host's for live input"),
 };
 const FwpOption fwp_option_watch = {
     "watch",

@@ -2,6 +2,7 @@
 
 #include "base/config.h"
 #include "base/error.h"
+#include "base/output.h"
 #include "region-options.h"
 
 #include <fcntl.h>
@@ -20,14 +21,6 @@ struct FwpRecorder {
     FwpSink *sink;
 };
 
-static gboolean is_same_file(const GStatBuf *status, const char *path)
-{
-    GStatBuf other;
-
-    return g_stat(path, &other) == 0 && other.st_dev == status->st_dev &&
-           other.st_ino == status->st_ino;
-}
-
 static gboolean check_replaceable(const FwpRecorder *recorder, GError **error)
 {
     const GPtrArray *images = fwp_program_images(recorder->program);
@@ -40,7 +33,7 @@ static gboolean check_replaceable(const FwpRecorder *recorder, GError **error)
                         _("%s is not a regular file; name a file for the recording"),
                         recorder->path);
     for (guint i = 0; i < images->len; i++)
-        if (is_same_file(&status, ((FwpImage *)images->pdata[i])->path))
+        if (fwp_is_same_file(recorder->path, ((FwpImage *)images->pdata[i])->path))
             return fwp_fail(error, FWP_ERROR_FAILED,
                             _("%s is the firmware itself; name another file for the recording"),
                             recorder->path);

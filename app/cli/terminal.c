@@ -9,6 +9,7 @@
 #include <stdio.h>
 
 #define PROGRESS_INTERVAL_MS 250
+#define PATIENCE_SECONDS 2
 #define CLEAR_LINE "\r\033[K"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     GCancellable *cancellable;
     GMainLoop *loop;
     GTimer *timer;
+    double stopped_at; /* by the timer */
     gboolean succeeded;
     GError **error;
 
@@ -132,11 +134,18 @@ static void on_warning(gpointer data, const char *message)
     fwp_terminal_say(_("warning: %s"), message);
 }
 
+/* timeout(1) sends its signal twice, so only a later one means that the run will not stop. */
 static gboolean on_signal(gpointer data)
 {
-    g_cancellable_cancel(((Job *)data)->cancellable);
-    /* A second signal, with no handler left, ends a run that will not stop. */
-    return G_SOURCE_REMOVE;
+    Job *job = data;
+    double now = g_timer_elapsed(job->timer, NULL);
+
+    if (!g_cancellable_is_cancelled(job->cancellable))
+        job->stopped_at = now;
+    else if (now - job->stopped_at > PATIENCE_SECONDS)
+        _exit(EXIT_FAILURE);
+    g_cancellable_cancel(job->cancellable);
+    return G_SOURCE_CONTINUE;
 }
 
 static gboolean quit(gpointer loop)

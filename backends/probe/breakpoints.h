@@ -19,15 +19,15 @@ typedef struct {
 FwpBreakpoints *fwp_breakpoints_new(FwpSession *session, const GArray *fixed, guint n_spare,
                                     GError **error);
 /* Clears them, and lets the core go if one holds it. */
-void fwp_breakpoints_free(FwpBreakpoints *breakpoints);
+void fwp_breakpoints_free(FwpBreakpoints *self);
 
-gboolean fwp_breakpoints_arm(FwpBreakpoints *breakpoints, GError **error);
+gboolean fwp_breakpoints_arm(FwpBreakpoints *self, GError **error);
 /* Call it at least once for each wrap of the 32-bit cycle counter. */
-gboolean fwp_breakpoints_look(FwpBreakpoints *breakpoints, FwpBreakpointLook *look, GError **error);
+gboolean fwp_breakpoints_look(FwpBreakpoints *self, FwpBreakpointLook *look, GError **error);
 
 /* These are for a core that has hit one. */
-gboolean fwp_breakpoints_read_call(FwpBreakpoints *breakpoints, guint32 *stack_pointer,
+gboolean fwp_breakpoints_read_call(FwpBreakpoints *self, guint32 *stack_pointer,
                                    guint32 *link_register, GError **error);
 /* Makes @addresses, of guint32, the ones beside the fixed. FALSE if they cannot all be set. */
-gboolean fwp_breakpoints_choose(FwpBreakpoints *breakpoints, const GArray *addresses);
-gboolean fwp_breakpoints_go_on(FwpBreakpoints *breakpoints, GError **error);
+gboolean fwp_breakpoints_choose(FwpBreakpoints *self, const GArray *addresses);
+gboolean fwp_breakpoints_go_on(FwpBreakpoints *self, GError **error);

@@ -1,5 +1,15 @@
 #include "base/output.h"
 
+#include <glib/gstdio.h>
+
+gboolean fwp_is_same_file(const char *first, const char *second)
+{
+    GStatBuf a, b;
+
+    return g_stat(first, &a) == 0 && g_stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
 gboolean fwp_output_save(const char *path, FwpOutputFunc write, gconstpointer data, GError **error)
 {
     g_autoptr(GFile) file = g_vfs_get_file_for_path(g_vfs_get_local(), path);

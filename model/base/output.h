@@ -7,6 +7,9 @@ typedef gboolean (*FwpOutputFunc)(GOutputStream *stream, gconstpointer data, GEr
 
 gboolean fwp_output_save(const char *path, FwpOutputFunc write, gconstpointer data, GError **error);
 
+/* Whether both paths lead to one existing file. */
+gboolean fwp_is_same_file(const char *first, const char *second);
+
 /* Empties @text. */
 gboolean fwp_output_save_text(const char *path, GString *text, GError **error);
 

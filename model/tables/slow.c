@@ -236,7 +236,10 @@ static void add_rows(FwpTable *table, const Comparison *comparison, const char *
         fwp_table_set_integer(table, EXTRA, extra_of(part));
         fwp_table_set_percent(table, EXTRA_PERCENT, extra_of(part), MAX(totals[0] - totals[1], 0));
         fwp_table_set_text(table, UNIT, comparison->unit);
-        fwp_table_set_text(table, NOTE, note);
+        fwp_table_set_text(table, NOTE,
+                           note || fwp_table_quality(table) != FWP_QUALITY_ESTIMATED
+                               ? note
+                               : _("estimated from the time around the pass"));
     }
 }
 

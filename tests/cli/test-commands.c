@@ -127,6 +127,9 @@ static void test_outputs_are_safe(void)
 
     assert_succeeds(run_program("cp", demo(), old));
     assert_refuses(run_fwprof("record", "sim", "--elf", old, "-o", old), 1, "firmware itself");
+    assert_refuses(
+        run_fwprof("export", short_recording(), "--format", "folded", "-o", short_recording()), 1,
+        "is an input");
     mkfifo(fifo, 0600);
     assert_refuses(run_fwprof("record", "sim", "--elf", demo(), "-o", fifo), 1, "regular file");
 }

@@ -27,6 +27,9 @@ void gui_wait_gone(Gui *gui, const char *within, const char *text);
 void gui_wait_idle(Gui *gui);
 
 void gui_click(Gui *gui, const char *within, const char *text);
+/* Clicks the widget @name until @popover is on screen. With no window manager, GTK can drop the
+ * first click after another popover has closed. */
+void gui_open_popover(Gui *gui, const char *name, const char *popover);
 void gui_double_click(Gui *gui, const char *within, const char *text);
 /* At these shares of the width and the height of the widget @name. */
 void gui_click_at(Gui *gui, const char *name, double across, double down);

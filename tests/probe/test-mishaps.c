@@ -233,7 +233,8 @@ static void test_doctor(void)
         board_set_condition(board, cases[i].condition);
         outcome = run_fwprof("doctor");
         g_assert_cmpint(outcome->status, ==, 1);
-        g_assert_nonnull(strstr(outcome->err, cases[i].words));
+        g_assert_cmpstr(strstr(outcome->err, cases[i].words) ? cases[i].words : outcome->err, ==,
+                        cases[i].words);
     }
 
     g_autoptr(Board) board = board_new(&(BoardConfig){{DEMO}});

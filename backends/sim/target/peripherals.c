@@ -39,8 +39,9 @@ typedef struct {
 
 /* Anywhere else, an access is more likely a stray pointer, and faults. */
 static const Range usual_places[] = {
-    {0x10000000, 0x2000},     /* factory information on nRF5 */
-    {0x1ff00000, 0x100000},   /* and on STM32 */
+    {0x10000000, 0x2000}, /* factory information on nRF5 */
+    {0x1ff00000,
+     0xffc00}, /* and on STM32; it stops short of RAM, so that a stack overflow faults */
     {0x40000000, 0x20000000}, /* the architecture's peripheral region */
     {0xa0000000, 0x2000},     /* external memory controllers */
     {0xd0000000, 0x1000},     /* single-cycle I/O on RP2040 */
