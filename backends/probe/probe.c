@@ -279,6 +279,8 @@ const FwpBackend fwp_cmsis_dap_backend = {
 
 const FwpBackend fwp_probe_connection = {
     "doctor",
+    N_("Probe"),
+    N_("How to reach the probe and the target"),
     .options = (const FwpOption *const[]){&serial_option, &speed_option, &target_id_option,
                                           &config_option, &connect_option, &command_option,
                                           &openocd_option, &allow_halt_option, &core_option,

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "file/format-options.h"
+#include "region-options.h"
 #include "stream/serial.h"
 
 #include <fcntl.h>
@@ -33,7 +34,8 @@ static const FwpOption connect_option = {
 };
 
 static const FwpOption *const stream_options[] = {
-    &port_option, &baud_option, &connect_option, &fwp_option_duration, FWP_FORMAT_OPTIONS, NULL,
+    &port_option,       &baud_option, &connect_option, &fwp_option_duration, FWP_FORMAT_OPTIONS,
+    FWP_REGION_OPTIONS, NULL,
 };
 
 static int open_port(const FwpRun *run, const char *path, GError **error)
