@@ -1,7 +1,7 @@
 /* A line table (DWARF 5, section 6.2) is a header with folders and files, then the program of a
  * small state machine that emits rows of address, file and line. Rows come in sequences, one for
  * each input section. A row lasts until the next, so of several rows at one address only the last
- * owns an instruction. Line 0 means that no line does.
+ * owns an instruction. Line 0 means that no line does. Any of them can mark a statement's start.
  *
  * libdw can read these tables, but it sorts a unit's rows by address, which mixes the sequences
  * that the linker dropped into the live ones, and it hides the files' checksums. */
@@ -25,6 +25,7 @@ struct FwpLineTable {
     guint version, offset_size;
     guint instruction_size, line_range, opcode_base;
     int line_base;
+    gboolean starts_as_statement;
     const guint8 *argument_counts;
     GArray *folders, *files; /* of Entry */
     FwpCursor program;
@@ -142,8 +143,9 @@ static gboolean read_header(FwpLineTable *table, FwpCursor section)
     FwpCursor header =
         fwp_cursor_take(&table->program, fwp_cursor_number(&table->program, table->offset_size));
     table->instruction_size = fwp_cursor_number(&header, 1);
-    /* The operations in an instruction, and whether a row starts a statement. */
-    fwp_cursor_take(&header, table->version >= 4 ? 2 : 1);
+    if (table->version >= 4)
+        fwp_cursor_take(&header, 1); /* the operations in an instruction */
+    table->starts_as_statement = fwp_cursor_number(&header, 1) != 0;
     table->line_base = (int)(fwp_cursor_number(&header, 1) ^ 0x80) - 0x80;
     table->line_range = fwp_cursor_number(&header, 1);
     table->opcode_base = fwp_cursor_number(&header, 1);
@@ -255,6 +257,9 @@ static Step run_opcode(FwpLineTable *table, FwpLineRow *row)
     case DW_LNS_set_column:
         row->column = fwp_cursor_unsigned_leb(program);
         break;
+    case DW_LNS_negate_stmt:
+        row->is_statement = !row->is_statement;
+        break;
     case DW_LNS_const_add_pc:
         row->address += (255 - table->opcode_base) / table->line_range * table->instruction_size;
         break;
@@ -273,7 +278,7 @@ const FwpLineRow *fwp_line_table_next_row(FwpLineTable *table)
     FwpLineRow *row = &table->row;
 
     if (row->is_end)
-        *row = (FwpLineRow){.file = 1, .line = 1};
+        *row = (FwpLineRow){.file = 1, .line = 1, .is_statement = table->starts_as_statement};
     while (table->program.at < table->program.end) {
         Step step = run_opcode(table, row);
 
@@ -284,11 +289,13 @@ const FwpLineRow *fwp_line_table_next_row(FwpLineTable *table)
     return NULL;
 }
 
-gboolean fwp_line_table_next_sequence(FwpLineTable *table, GArray *spans, guint64 *address,
-                                      guint64 *end)
+gboolean fwp_line_table_next_sequence(FwpLineTable *table, GArray *spans, GArray *statements,
+                                      guint64 *address, guint64 *end)
 {
     const FwpLineRow *row = fwp_line_table_next_row(table);
+    gboolean has_markers = FALSE;
 
+    g_array_set_size(statements, 0);
     *address = row ? row->address : 0;
     while (row && !row->is_end) {
         FwpLineRow last = *row;
@@ -296,7 +303,16 @@ gboolean fwp_line_table_next_sequence(FwpLineTable *table, GArray *spans, guint6
         row = fwp_line_table_next_row(table);
         if (row && last.line != 0)
             fwp_ranges_append(spans, (FwpRange){last.address, row->address, last.file, last.line});
+        if (row && last.line != 0 && last.is_statement) {
+            g_array_append_val(statements,
+                               ((FwpStatement){last.address, last.file, last.line, last.column}));
+            has_markers |= !row->is_end && !row->is_statement && row->address == last.address;
+        }
     }
+    /* Optimising GCC gives each statement a row of its own. Other tables flag every return to a
+     * line, so there a column that comes twice is no second copy. */
+    for (guint i = 0; !has_markers && i < statements->len; i++)
+        g_array_index(statements, FwpStatement, i).column = 0;
     *end = row ? row->address : 0;
     return row != NULL;
 }

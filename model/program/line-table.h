@@ -2,6 +2,7 @@
 #pragma once
 
 #include "program/elf-file.h"
+#include "program/statements.h"
 
 typedef struct {
     FwpCursor lines, strings, line_strings;
@@ -10,7 +11,8 @@ typedef struct {
 typedef struct {
     guint64 address;
     guint file, line, column; /* a line or a column is 0 when it is not known */
-    gboolean is_end;          /* of a sequence: only the address counts */
+    gboolean is_statement;
+    gboolean is_end; /* of a sequence: only the address counts */
 } FwpLineRow;
 
 typedef struct FwpLineTable FwpLineTable;
@@ -28,8 +30,9 @@ char *fwp_line_table_path(const FwpLineTable *table, guint file, const guint8 **
 /* NULL after the last. The row lasts until the next call. */
 const FwpLineRow *fwp_line_table_next_row(FwpLineTable *table);
 /* Appends the next sequence to @spans as ranges of the table's own file numbers and lines, and
- * gives where it starts and ends. FALSE when there are no more. */
-gboolean fwp_line_table_next_sequence(FwpLineTable *table, GArray *spans, guint64 *address,
-                                      guint64 *end);
+ * gives where it starts and ends. Its FwpStatement rows replace those in @statements. FALSE when
+ * there are no more. */
+gboolean fwp_line_table_next_sequence(FwpLineTable *table, GArray *spans, GArray *statements,
+                                      guint64 *address, guint64 *end);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FwpLineTable, fwp_line_table_free)

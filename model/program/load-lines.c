@@ -6,7 +6,7 @@
 /* The lines of one input section, still with its unit's file numbers. */
 typedef struct {
     FwpUnit *unit;
-    GArray *spans;
+    GArray *spans, *statements;
     guint64 end;
 } Sequence;
 
@@ -37,11 +37,18 @@ FwpUnit *fwp_dwarf_unit(FwpDwarfReader *reader, Dwarf_CU *cu)
     return unit;
 }
 
+static guint known_file(const FwpUnit *unit, guint64 number)
+{
+    guint known = number < unit->files->len ? g_array_index(unit->files, guint, number) : 0;
+
+    return known ? known - 1 : FWP_NO_INDEX;
+}
+
 /* Files are numbered on first use, so that headers with no code are not listed. */
 guint fwp_dwarf_file(FwpDwarfReader *reader, FwpUnit *unit, guint64 number)
 {
-    if (number < unit->files->len && g_array_index(unit->files, guint, number))
-        return g_array_index(unit->files, guint, number) - 1;
+    if (known_file(unit, number) != FWP_NO_INDEX)
+        return known_file(unit, number);
     if (!unit->table || number >= fwp_line_table_n_files(unit->table))
         return FWP_NO_INDEX;
 
@@ -53,14 +60,24 @@ guint fwp_dwarf_file(FwpDwarfReader *reader, FwpUnit *unit, guint64 number)
     return file;
 }
 
-static void add_lines(FwpDwarfReader *reader, FwpUnit *unit, const GArray *spans)
+static void add_lines(FwpDwarfReader *reader, const Sequence *sequence)
 {
+    FwpUnit *unit = sequence->unit;
+    const GArray *spans = sequence->spans;
+
     for (guint i = 0; i < spans->len; i++) {
         FwpRange span = *fwp_range_at(spans, i);
 
         span.value = fwp_dwarf_file(reader, unit, span.value);
         if (span.value != FWP_NO_INDEX)
             fwp_ranges_append(reader->loader->lines, span);
+    }
+    for (guint i = 0; i < sequence->statements->len; i++) {
+        FwpStatement statement = g_array_index(sequence->statements, FwpStatement, i);
+
+        statement.file = known_file(unit, statement.file);
+        if (statement.file != FWP_NO_INDEX && statement.address < sequence->end)
+            g_array_append_val(reader->loader->statements, statement);
     }
 }
 
@@ -75,21 +92,25 @@ static void add_dropped_lines(FwpDwarfReader *reader, FwpUnit *unit, const GArra
 static void clear_sequence(gpointer data)
 {
     g_array_unref(((Sequence *)data)->spans);
+    g_array_unref(((Sequence *)data)->statements);
 }
 
 /* Adds the live sequences, and sets aside those at address 0. */
 static void read_sequences(FwpDwarfReader *reader, FwpUnit *unit, GArray *at_zero)
 {
     g_autoptr(GArray) spans = fwp_ranges_new();
+    g_autoptr(GArray) statements = g_array_new(FALSE, FALSE, sizeof(FwpStatement));
     guint64 address = 0, end = 0;
 
-    while (unit->table && fwp_line_table_next_sequence(unit->table, spans, &address, &end)) {
+    while (unit->table &&
+           fwp_line_table_next_sequence(unit->table, spans, statements, &address, &end)) {
         gboolean is_in_code = spans->len && fwp_ranges_find(reader->loader->sections, address);
 
         if (is_in_code && address == 0)
-            g_array_append_val(at_zero, ((Sequence){unit, g_array_copy(spans), end}));
+            g_array_append_val(
+                at_zero, ((Sequence){unit, g_array_copy(spans), g_array_copy(statements), end}));
         else if (is_in_code)
-            add_lines(reader, unit, spans);
+            add_lines(reader, &(Sequence){unit, spans, statements, end});
         if (!is_in_code || address == 0)
             add_dropped_lines(reader, unit, spans);
         g_array_set_size(spans, 0);
@@ -142,7 +163,7 @@ static void add_sequence_at_zero(FwpDwarfReader *reader, const GArray *at_zero)
         }
     }
     if (best) {
-        add_lines(reader, best->unit, best->spans);
+        add_lines(reader, best);
         fwp_ranges_make_disjoint(reader->loader->lines);
     }
 }

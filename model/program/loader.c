@@ -139,6 +139,8 @@ static gboolean move_image(FwpLoader *loader, guint first_segment, guint64 offse
         g_array_index(loader->symbols, FwpSymbol, i).address += offset;
         g_array_index(loader->symbols, FwpSymbol, i).limit += offset;
     }
+    for (guint i = 0; i < loader->statements->len; i++)
+        g_array_index(loader->statements, FwpStatement, i).address += offset;
     for (guint i = first_segment; i < segments->len; i++) {
         g_array_index(segments, FwpSegment, i).address += offset;
         g_array_index(segments, FwpSegment, i).load_address += offset;
@@ -175,6 +177,12 @@ static void join_image(Draft *draft, FwpLoader *loader)
 
     warn_of_overlap(loader, draft->claimed);
     fwp_ranges_subtract(loader->lines, draft->claimed);
+    for (guint i = 0; i < loader->statements->len; i++) {
+        const FwpStatement *statement = &g_array_index(loader->statements, FwpStatement, i);
+
+        if (!fwp_ranges_find(draft->claimed, statement->address))
+            g_array_append_vals(program->statements, statement, 1);
+    }
     fwp_ranges_fill(draft->lines, loader->lines);
     fwp_ranges_fill(draft->bodies, loader->bodies);
     fwp_ranges_fill(program->scope_spans, loader->scope_spans);
@@ -194,6 +202,7 @@ static gboolean load_image(Draft *draft, guint index, GError **error)
 {
     const FwpImage *image = image_at(draft->program, index);
     g_autoptr(GArray) symbols = g_array_new(FALSE, FALSE, sizeof(FwpSymbol));
+    g_autoptr(GArray) statements = g_array_new(FALSE, FALSE, sizeof(FwpStatement));
     g_autoptr(GHashTable) loosely_named = g_hash_table_new(NULL, NULL);
     guint first_segment = draft->program->segments->len;
     FwpLoader loader = {
@@ -203,6 +212,7 @@ static gboolean load_image(Draft *draft, guint index, GError **error)
         .file_numbers = draft->file_numbers,
         .scopes = draft->scopes,
         .symbols = symbols,
+        .statements = statements,
         .loosely_named = loosely_named,
     };
     GArray **ranges[] = {&loader.sections, &loader.code,   &loader.definitions,

@@ -32,6 +32,7 @@ typedef struct {
     GArray *bodies;      /* ranges of scope and FwpNameFlags */
     GArray *scope_spans; /* ranges of the innermost scope */
     GArray *lines;       /* ranges of file and line */
+    GArray *statements;  /* FwpStatement */
 } FwpLoader;
 
 /* Errors leave the file's name to the caller. */

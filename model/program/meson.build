@@ -34,6 +34,7 @@ model_sources += files(
   'riscv-text.c',
   'source-check.c',
   'sources.c',
+  'statements.c',
   'svd.c',
   'thumb-text.c',
   'type-reader.c',

@@ -190,6 +190,15 @@ static gboolean is_line(guint file, guint line, const FwpLineSpan *wanted, guint
     return file == wanted->file && line == wanted->line;
 }
 
+/* A line's lowest address is often a constant that was hoisted out of a loop. */
+static void prefer_statements(const FwpProgram *program, const FwpLineSpan *wanted, GArray *starts)
+{
+    g_autoptr(GArray) better = g_array_new(FALSE, FALSE, sizeof(guint64));
+
+    if (fwp_find_statement_starts(program, wanted->file, wanted->line, better))
+        g_array_append_vals(g_array_set_size(starts, 0), better->data, better->len);
+}
+
 static gboolean find_line_starts(const FwpProgram *program, const char *name, guint line,
                                  GArray *starts, GError **error)
 {
@@ -216,8 +225,10 @@ static gboolean find_line_starts(const FwpProgram *program, const char *name, gu
             at = copy ? copy->end : span->end;
         }
     }
-    if (starts->len > 0)
+    if (starts->len > 0) {
+        prefer_statements(program, &wanted, starts);
         return TRUE;
+    }
     if (next_line == G_MAXUINT)
         return fwp_fail(error, FWP_ERROR_USAGE,
                         _("%s has no code at or after line %u; choose an earlier one"), name, line);

@@ -3,6 +3,7 @@
 
 #include "program/program.h"
 #include "program/ranges.h"
+#include "program/statements.h"
 
 #include <stdbool.h>
 
@@ -74,6 +75,7 @@ struct FwpProgram {
     GArray *scopes;      /* FwpScope */
     GArray *bodies;      /* FwpBody */
     GArray *line_spans;  /* FwpLineSpan */
+    GArray *statements;  /* FwpStatement, in the order of the line tables */
     GArray *dropped;     /* FwpDropped */
     GArray *scope_spans; /* ranges of the innermost scope */
     GArray *code;        /* ranges of FwpCodeKind and image */

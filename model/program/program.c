@@ -27,6 +27,7 @@ FwpProgram *fwp_program_new(GPtrArray *images, GError **error)
     program->scopes = new_array(FwpScope);
     program->bodies = new_array(FwpBody);
     program->line_spans = new_array(FwpLineSpan);
+    program->statements = new_array(FwpStatement);
     program->dropped = new_array(FwpDropped);
     program->scope_spans = fwp_ranges_new();
     program->code = fwp_ranges_new();
@@ -39,7 +40,7 @@ static void clear_program(gpointer data)
     GArray *arrays[] = {program->file_facts, program->symbols,     program->segments,
                         program->functions,  program->scopes,      program->bodies,
                         program->line_spans, program->scope_spans, program->code,
-                        program->dropped};
+                        program->dropped,    program->statements};
 
     for (guint i = 0; i < FWP_N_LAZY; i++) {
         if (program->lazy[i].value)

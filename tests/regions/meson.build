@@ -1,5 +1,6 @@
 region_firmware = []
-foreach name, flags : {'plain': ['-O0'], 'ticks': ['-O0', '-DTICKS'], 'optimised': ['-O1', '-DMANY']}
+foreach name, flags : {'plain': ['-O0'], 'ticks': ['-O0', '-DTICKS'], 'optimised': ['-O1', '-DMANY'],
+                       'hoisted': ['-O2', '-DHOISTED']}
   region_firmware += custom_target('regions-' + name,
     input: ['firmware/passes.c', '../coverage/firmware/link.ld'],
     output: name + '.elf',

@@ -55,6 +55,16 @@ static void test_constant_loop(void)
     g_assert_cmpint(csv_integer(passes, 0, "pass"), >, 1);
 }
 
+static void test_optimised_lines(void)
+{
+    record("hoisted", "--region", between("hoisted_from", "hoisted_to"));
+    assert_columns(table("regions"), "count,abandoned,stddev", "300,0,0\n");
+    record("hoisted", "--region", between("unrolled_from", "unrolled_to"));
+    assert_columns(table("regions"), "count,abandoned", "4,0\n");
+    record("hoisted", "--region", between("loop_head", "loop_to"));
+    assert_columns(table("regions"), "count,abandoned", "804,0\n");
+}
+
 static void test_function_equals_its_calls(void)
 {
     record("ticks", "--region", "deep=recurse", "--region", "step");
@@ -194,6 +204,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     g_test_add_func("/regions/constant-loop", test_constant_loop);
+    g_test_add_func("/regions/optimised-lines", test_optimised_lines);
     g_test_add_func("/regions/function", test_function_equals_its_calls);
     g_test_add_func("/regions/many", test_every_pass_is_kept);
     g_test_add_func("/regions/early-exit", test_early_exit);

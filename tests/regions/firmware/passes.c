@@ -13,8 +13,8 @@ void SysTick_Handler(void)
 
 APART static void constant_loop(void)
 {
-    sink = 0; /* loop_from */
-    for (int i = 0; i < 50; i++)
+    sink = 0;                    /* loop_from */
+    for (int i = 0; i < 50; i++) /* loop_head */
         sink += i;
     sink = 1; /* loop_to */
 }
@@ -71,6 +71,19 @@ void _start(void)
         if (woken)
             woken = 0; /* woken_up */
     }
+#ifdef HOISTED
+    for (int i = 0; i < 300; i++) {
+        sink = 6; /* hoisted_from */
+        constant_loop();
+        sink = 7; /* hoisted_to */
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        sink = 8; /* unrolled_from */
+        constant_loop();
+        sink = 9; /* unrolled_to */
+    }
+#endif
 #ifdef MANY
     for (int i = 0; i < 400000; i++)
         tiny();
