@@ -51,7 +51,7 @@ typedef struct {
 
     FwpEventClock clock;
     const char *unit;
-    gboolean has_users_clock, has_new_header;
+    gboolean has_new_header;
 } Recorder;
 
 static void entity_free(gpointer data)
@@ -302,7 +302,7 @@ static void set_time_scale(Recorder *recorder, const char *unit)
     } scales[] = {{"ps", 1e-3}, {"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}};
 
     recorder->has_new_header = TRUE;
-    if (recorder->has_users_clock || recorder->clock.is_started)
+    if (recorder->clock.is_started)
         return;
     for (gsize i = 0; i < G_N_ELEMENTS(scales); i++) {
         if (g_ascii_strcasecmp(unit, scales[i].unit) == 0) {
@@ -353,7 +353,6 @@ static gpointer create(FwpSink *sink, FwpEventRecorder *events, double hertz)
         .clock.scale = hertz > 0 ? FWP_NANOSECONDS_PER_SECOND / hertz : 1,
         .clock.least_wrap = LEAST_WRAP,
         .unit = hertz > 0 ? FWP_UNIT_NANOSECONDS : FWP_UNIT_TICKS,
-        .has_users_clock = hertz > 0,
     };
     return recorder;
 }

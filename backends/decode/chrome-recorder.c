@@ -45,7 +45,7 @@ struct FwpChromeRecorder {
     GStringChunk *counter_names;
     GString *text;
     gint64 *counters[128];
-    gint64 origin, last_read;
+    gint64 origin, last_read, latest;
 };
 
 int fwp_chrome_step_compare(gconstpointer left, gconstpointer right, gpointer unused)
@@ -192,6 +192,7 @@ static void take_event(gpointer data, const FwpChromeEvent *event)
     if (event->phase != 'M' || event->time > 0) {
         recorder->origin = MIN(recorder->origin, event->time);
         recorder->last_read = event->time;
+        recorder->latest = MAX(recorder->latest, event->time);
     }
     if (event->phase == 'C' && take_counters(recorder, event, step))
         return;
@@ -415,6 +416,8 @@ void fwp_chrome_recorder_feed(FwpChromeRecorder *recorder, const guint8 *bytes, 
 
 void fwp_chrome_recorder_end_input(FwpChromeRecorder *recorder)
 {
+    /* Damage at the end comes after all that was read, in whatever order that was written. */
+    recorder->last_read = recorder->latest;
     fwp_chrome_finish(recorder->decoder);
     if (recorder->origin != G_MAXINT64)
         fwp_event_recorder_set_origin(recorder->events, recorder->origin);

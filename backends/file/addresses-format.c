@@ -59,7 +59,8 @@ typedef struct {
     GHashTable *threads; /* from a name's key to a root frame */
 
     gint64 now, last_written, shift; /* now = last_written + shift */
-    gint64 n_rows, first_misplaced_line, first_rounded_line;
+    gint64 last_step, highest;       /* of the times as written */
+    gint64 n_rows, first_misplaced_line, first_wrapped_line, first_rounded_line;
 } Reader;
 
 static FwpSniff sniff(const FwpTraceFile *file, const FwpOptions *options)
@@ -67,21 +68,32 @@ static FwpSniff sniff(const FwpTraceFile *file, const FwpOptions *options)
     return fwp_address_layout_is_likely(file, options) ? FWP_SNIFF_MAYBE : FWP_SNIFF_NO;
 }
 
-/* How much a clock that fell from @before to @after has wrapped by; 0 if it has not. */
-static gint64 find_wrap(gint64 before, FwpFieldTime after, int unit)
+/* An unsorted list falls too, so the step across a wrap must be short, or like the one before. */
+static gboolean is_likely_wrap(const Reader *reader, gint64 after, gint64 range)
+{
+    if (after < 0 || reader->last_written - after <= range / 2)
+        return FALSE;
+
+    gint64 step = range - (reader->last_written - after);
+
+    return step <= range / 8 || ABS(step - reader->last_step) <= step / 2;
+}
+
+/* How much a clock that fell to @after has wrapped by; 0 if it has not. */
+static gint64 find_wrap(const Reader *reader, FwpFieldTime after)
 {
     static const int widths[] = {16, 24, 32};
-    gint64 step = 1;
+    gint64 before = reader->last_written, step = 1;
 
     if (after.is_clock)
         return before - after.value > NANOSECONDS_PER_DAY / 2 && before < NANOSECONDS_PER_DAY
                    ? NANOSECONDS_PER_DAY
                    : 0;
-    for (; !after.is_ticks && unit > 0; unit--)
+    for (int unit = reader->layout.time_unit; !after.is_ticks && unit > 0; unit--)
         step *= 10;
     for (gsize i = 0; i < G_N_ELEMENTS(widths); i++)
-        if (before < step << widths[i])
-            return before - after.value > step << (widths[i] - 1) ? step << widths[i] : 0;
+        if (reader->highest < step << widths[i])
+            return is_likely_wrap(reader, after.value, step << widths[i]) ? step << widths[i] : 0;
     return 0;
 }
 
@@ -98,7 +110,7 @@ static void take_time(Reader *reader, FwpFieldTime time, gint64 line)
     if (!reader->n_rows)
         set_origin(reader, time);
     if (reader->n_rows && G_UNLIKELY(time.value < reader->last_written)) {
-        gint64 wrap = find_wrap(reader->last_written, time, reader->layout.time_unit);
+        gint64 wrap = find_wrap(reader, time);
 
         if (!wrap || reader->shift > G_MAXINT64 / 4) {
             if (!reader->first_misplaced_line)
@@ -106,7 +118,12 @@ static void take_time(Reader *reader, FwpFieldTime time, gint64 line)
             return;
         }
         reader->shift += wrap;
+        if (!time.is_clock && !reader->first_wrapped_line)
+            reader->first_wrapped_line = line;
     }
+    if (reader->n_rows)
+        reader->last_step = time.value + reader->shift - reader->now;
+    reader->highest = MAX(reader->highest, time.value);
     reader->last_written = time.value;
     reader->now = time.value + reader->shift;
 }
@@ -200,6 +217,11 @@ static gboolean check_result(const Reader *reader, const FwpTraceFile *file, Fwp
     if (!reader->n_rows && !file->is_stopped)
         return fwp_fail(error, FWP_ERROR_FAILED,
                         _("%s holds no samples; check --columns and --address-base"), file->path);
+    if (reader->first_wrapped_line)
+        fwp_run_warn(run, "wrap",
+                     _("time goes back at line %lld of %s, which was taken for a counter that "
+                       "wraps; if it is not, sort the list by time"),
+                     (long long)reader->first_wrapped_line, file->path);
     if (reader->first_misplaced_line)
         fwp_run_warn(
             run, "order",

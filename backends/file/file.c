@@ -4,6 +4,7 @@
 #include "file/coverage-format.h"
 #include "file/event-format.h"
 #include "file/format-options.h"
+#include "file/text-file.h"
 #include "inputs.h"
 #include "region-options.h"
 
@@ -42,6 +43,30 @@ const FwpOption fwp_option_input_format = {
 static const FwpOption *const file_options[] = {FWP_INPUTS_OPTIONS, FWP_FORMAT_OPTIONS,
                                                 &fwp_option_gcov, FWP_REGION_OPTIONS, NULL};
 
+typedef struct {
+    GRegex *symbol;
+    guint n_lines, n_symbols;
+} MapSurvey;
+
+static void note_line(gpointer data, const char *text, gsize length, gint64 number)
+{
+    MapSurvey *survey = data;
+
+    survey->n_lines++;
+    survey->n_symbols += g_regex_match_full(survey->symbol, text, (gssize)length, 0, 0, NULL, NULL);
+}
+
+/* nm writes an address unless the symbol is undefined, perhaps a size, a type letter and a name. */
+static gboolean is_symbol_map(const FwpTraceFile *file)
+{
+    g_autoptr(GRegex) symbol = g_regex_new(
+        "^(([[:xdigit:]]{4,16} ){1,2}[A-Za-z]| *[Uvw]) [A-Za-z_.$]", G_REGEX_RAW, 0, NULL);
+    MapSurvey survey = {symbol};
+
+    fwp_text_file_survey(file, note_line, &survey);
+    return survey.n_symbols > survey.n_lines / 2;
+}
+
 /* What a file that is no trace is instead, and what to do about it; or NULL. */
 static const char *identify_other_file(const FwpTraceFile *file)
 {
@@ -62,6 +87,8 @@ static const char *identify_other_file(const FwpTraceFile *file)
         {"\x28\xB5\x2F\xFD", archive},
     };
 
+    if (is_symbol_map(file))
+        return _("is a symbol map, not a trace; give it with --symbols beside a trace");
     for (gsize i = 0; i < G_N_ELEMENTS(others); i++) {
         gsize length = strlen(others[i].magic);
 

@@ -257,13 +257,17 @@ static gint64 consume(gpointer data, const guint8 *bytes, gsize size)
 static gboolean check_result(const Reader *reader, const FwpTraceFile *file, GError **error)
 {
     guint64 n_skipped = reader->n_damaged + reader->pending->len;
+    gboolean is_cut = n_skipped || reader->next_bin < reader->histogram.n_bins;
 
     if (file->is_stopped)
         return TRUE;
     if (!fwp_samples_total(reader->samples) && !reader->arcs)
         return fwp_fail(error, FWP_ERROR_FAILED,
-                        _("%s holds no samples and no calls; profile for longer"), file->path);
-    if (n_skipped || reader->next_bin < reader->histogram.n_bins) {
+                        is_cut
+                            ? _("%s is cut short or damaged before its first sample; copy it again")
+                            : _("%s holds no samples and no calls; profile for longer"),
+                        file->path);
+    if (is_cut) {
         fwp_sink_set_count(reader->run->sink, "bytes_skipped", (gint64)n_skipped);
         fwp_run_warn(reader->run, "damage",
                      _("%s is cut short or damaged; only its start was read, so copy it again"),

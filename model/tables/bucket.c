@@ -61,19 +61,23 @@ static gboolean share_a_line(const FwpProgram *program, guint64 left, guint64 ri
 FwpBucketReach fwp_bucket_reach(const FwpProgram *program, const FwpSite *bucket, guint64 *address)
 {
     guint n_instructions = 0, n_inside = 0;
+    gboolean is_covered = FALSE; /* by an instruction that starts before it */
     const FwpInstruction *instructions = fwp_program_instructions(program, &n_instructions);
 
     *address = bucket->address;
     for (guint i = fwp_program_find_instruction(program, bucket->address);
          i < n_instructions && instructions[i].address < bucket->address + bucket->size; i++) {
-        if (instructions[i].address < bucket->address)
-            continue;
-        if (n_inside++ == 0)
+        if (n_inside == 0)
             *address = instructions[i].address;
         else if (!share_a_line(program, *address, instructions[i].address))
             return FWP_BUCKET_WIDER;
+        if (instructions[i].address < bucket->address)
+            is_covered = TRUE;
+        else
+            n_inside++;
     }
     if (n_inside > 1)
         return FWP_BUCKET_IN_LINE;
-    return n_inside == 1 || bucket->size <= 2 ? FWP_BUCKET_IN_INSTRUCTION : FWP_BUCKET_WIDER;
+    return n_inside == 1 || is_covered || bucket->size <= 2 ? FWP_BUCKET_IN_INSTRUCTION
+                                                            : FWP_BUCKET_WIDER;
 }

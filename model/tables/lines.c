@@ -1,3 +1,4 @@
+#include "tables/bucket.h"
 #include "tables/coverage-columns.h"
 #include "tables/intervals.h"
 
@@ -48,27 +49,37 @@ static guint64 key_of(guint file, guint line)
     return (guint64)file << 32 | line;
 }
 
+static void add_part(FwpIntervals *intervals, const FwpProgram *program, guint64 address,
+                     gint64 amount)
+{
+    const FwpLineSpan *span = fwp_program_line_at(program, address);
+
+    if (span)
+        fwp_intervals_add_part(intervals, key_of(span->file, span->line), FWP_SHARE_SELF, amount);
+}
+
 /* Goes by what was hit, not by every line of the program. */
 static void fold_block(FwpIntervals *intervals, const FwpSnapshot *snapshot, const FwpFilter *block)
 {
+    const FwpProgram *program = fwp_snapshot_program(snapshot);
     g_autoptr(FwpProfile) profile = fwp_profile_new(snapshot, block);
     g_autoptr(GArray) shares = g_array_new(FALSE, FALSE, sizeof(FwpShare));
 
     fwp_intervals_add_whole(intervals, 0, profile->total);
     for (guint i = 0; i < profile->costs->len; i++) {
         const FwpCost *cost = &g_array_index(profile->costs, FwpCost, i);
+        guint64 address = 0;
 
+        if (cost->site->kind == FWP_SITE_BUCKET &&
+            fwp_bucket_reach(program, cost->site, &address) != FWP_BUCKET_WIDER)
+            add_part(intervals, program, address, cost->amount);
         if (!fwp_site_is_code(cost->site))
             continue;
         fwp_profile_share(profile, cost, shares);
         for (guint j = 0; j < shares->len; j++) {
             const FwpShare *share = &g_array_index(shares, FwpShare, j);
-            const FwpLineSpan *span =
-                fwp_program_line_at(fwp_snapshot_program(snapshot), share->address);
 
-            if (span)
-                fwp_intervals_add_part(intervals, key_of(span->file, span->line), FWP_SHARE_SELF,
-                                       share->amount);
+            add_part(intervals, program, share->address, share->amount);
         }
     }
 }

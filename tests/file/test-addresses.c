@@ -55,6 +55,33 @@ static void test_times(void)
     g_assert_cmpfloat(csv_real(wrapped, 1, "time"), ==, 10);
 }
 
+static void assert_third_time(Outcome *outcome, const char *warning, double time)
+{
+    g_assert_nonnull(strstr(outcome->err, warning));
+
+    g_autoptr(Csv) trace = csv_from_outcome(outcome);
+
+    g_assert_cmpfloat(csv_real(trace, 2, "time"), ==, time);
+}
+
+static void test_wrap_or_disorder(void)
+{
+    assert_third_time(report_list("time_us,pc\n1000,0x8000104\n50000,0x8000104\n2000,0x8000130\n",
+                                  "--table", "trace"),
+                      "moved later", 0.05);
+    assert_third_time(report_list("time_us,pc\n30000,0x8000104\n50000,0x8000104\n4464,0x8000130\n",
+                                  "--table", "trace"),
+                      "wraps", 0.07);
+}
+
+static void test_symbol_maps(void)
+{
+    assert_refuses(report_list(SYMBOLS, "--inlines"), 1, "is a symbol map");
+    assert_refuses(
+        report_list("         U puts\n08000100 T _stext\n08000120 t beta\n", "--inlines"), 1,
+        "give it with --symbols");
+}
+
 static void test_doubts(void)
 {
     assert_refuses(report_list("1000\n1004\n", "--inlines"), 1, "--address-base");
@@ -104,6 +131,8 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     g_test_add_func("/addresses/spellings", test_spellings);
     g_test_add_func("/addresses/times", test_times);
+    g_test_add_func("/addresses/wrap-or-disorder", test_wrap_or_disorder);
+    g_test_add_func("/addresses/symbol-maps", test_symbol_maps);
     g_test_add_func("/addresses/doubts", test_doubts);
     g_test_add_func("/addresses/every-split", test_every_split);
     return g_test_run();

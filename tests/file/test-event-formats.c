@@ -59,6 +59,18 @@ static void test_btf_numeric(void)
     assert_cell(threads, "Main", "max", "8");
 }
 
+static void test_btf_clock(void)
+{
+    static const char text[] =
+        "#timeScale us\n0,Core_0,0,T,A,0,start\n300,Core_0,0,T,A,0,terminate\n";
+    g_autoptr(Csv) timed = report_csv(scratch_file("timed.btf", text, -1), "--clock", "2MHz");
+    g_autoptr(Csv) ticks =
+        report_csv(scratch_file("ticks.btf", strchr(text, '\n') + 1, -1), "--clock", "2MHz");
+
+    assert_cell(timed, "[A]", "self", "300000");
+    assert_cell(ticks, "[A]", "self", "150000");
+}
+
 /* The JSON is written with single quotes. */
 static const char *save_json(const char *text)
 {
@@ -122,6 +134,15 @@ static void test_chrome_damage(void)
     assert_cell(functions, "a", "max", "2000");
     assert_cell(functions, "a", "self", "2000");
     assert_refuses(run_fwprof("report", save_json("{'traceEvents':[]}")), 1, "holds no");
+}
+
+static void test_chrome_cut_out_of_order(void)
+{
+    g_autoptr(Csv) functions = report_csv(
+        save_json("[{'ph':'B','name':'outer','ts':0,'tid':1},{'ph':'E','ts':100,'tid':1},"
+                  "{'ph':'X','name':'other','ts':5,'dur':1,'tid':2},{'name':'nex"));
+
+    assert_cell(functions, "outer", "max", "100000");
 }
 
 static void test_ctf_kernel(void)
@@ -211,9 +232,11 @@ int main(int argc, char **argv)
     g_test_add_func("/btf/processes", test_btf_processes);
     g_test_add_func("/btf/migration-and-wrap", test_btf_migration_and_wrap);
     g_test_add_func("/btf/numeric", test_btf_numeric);
+    g_test_add_func("/btf/clock", test_btf_clock);
     g_test_add_func("/chrome/slices", test_chrome_slices);
     g_test_add_func("/chrome/overlap", test_chrome_overlap);
     g_test_add_func("/chrome/damage", test_chrome_damage);
+    g_test_add_func("/chrome/cut-out-of-order", test_chrome_cut_out_of_order);
     g_test_add_func("/ctf/kernel", test_ctf_kernel);
     g_test_add_func("/ctf/functions", test_ctf_functions);
     g_test_add_func("/ctf/packets", test_ctf_packets);

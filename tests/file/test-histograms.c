@@ -88,6 +88,8 @@ static void test_gmon_faults(void)
     assert_warns(run_fwprof("report", save(bytes), "--symbols", symbols()), "saturated");
     assert_warns(run_fwprof("report", save(g_string_truncate(bytes, 60)), "--symbols", symbols()),
                  "cut short");
+    assert_refuses(run_fwprof("report", save(g_string_truncate(bytes, 54)), "--symbols", symbols()),
+                   1, "cut short");
     assert_refuses(run_fwprof("report", save(g_string_truncate(bytes, 30)), "--symbols", symbols()),
                    1, "header");
 }
@@ -155,6 +157,30 @@ static void test_readprofile(void)
                               "--table-layout", "linux"),
                    "function,self", "beta,6\n[unknown],4\n");
 }
+
+#ifdef __x86_64__
+/* No instruction starts in the second bucket of four bytes: the first one is ten bytes long. */
+static void test_bucket_within_instruction(void)
+{
+    static const guint32 table[] = {4, 0, 7, 0, 0};
+    const char *elf = scratch_path("wide.elf");
+    const char *source = scratch_file("wide.s",
+                                      ".global start\n.type start, @function\nstart:\n"
+                                      "movabs $1, %rax\nret\n.size start, . - start\n",
+                                      -1);
+
+    assert_succeeds(run_program("gcc", "-g", "-nostdlib", "-static", "-Ttext=0x10000", "-e",
+                                "start", source, "-o", elf));
+
+    g_autoptr(Csv) lines = report_csv(scratch_file("table", table, sizeof table), "--elf", elf,
+                                      "--input-format", "readprofile", "--table-start", "start",
+                                      "--table-layout", "linux", "--table", "lines");
+    guint row = csv_row(lines, "line", "4");
+
+    g_assert_cmpint(csv_integer(lines, row, "self"), ==, 7);
+    g_assert_cmpfloat(csv_real(lines, row, "self_percent_high"), >, 99);
+}
+#endif
 
 static void test_folded(void)
 {
@@ -242,6 +268,9 @@ int main(int argc, char **argv)
     g_test_add_func("/histograms/gmon-faults", test_gmon_faults);
     g_test_add_func("/histograms/gcc-pg", test_gcc_pg);
     g_test_add_func("/histograms/readprofile", test_readprofile);
+#ifdef __x86_64__
+    g_test_add_func("/histograms/bucket-within-instruction", test_bucket_within_instruction);
+#endif
     g_test_add_func("/histograms/folded", test_folded);
     g_test_add_func("/histograms/exports", test_exports);
     g_test_add_func("/histograms/demo-exports", test_demo_exports);
